@@ -1,0 +1,119 @@
+//! Every requirement format to one [`Requirement`] model, and indexes over it.
+//!
+//! Knows nothing of source code. A format is one file here.
+
+mod directive;
+mod document;
+mod myst;
+pub mod needs_json;
+mod requirement;
+mod rst;
+pub mod source_doc;
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+pub use directive::Directive;
+pub use document::Document;
+pub use requirement::{Link, Place, Requirement, Written, is_test_type};
+
+use crate::text;
+
+/// What a draft says until someone finishes it.
+pub const PLACEHOLDER: &str = "TODO(reqlens)";
+
+/// Requirements, sorted by ID. An ID can occur more than once.
+#[derive(Debug, Default)]
+pub struct Catalogue {
+    requirements: Vec<Arc<Requirement>>,
+    by_name: OnceLock<FxHashMap<Box<str>, Vec<u32>>>,
+    /// Every ID and title in lower case, a line for each requirement, and where each line starts.
+    headings: OnceLock<(String, Vec<u32>)>,
+}
+
+impl Catalogue {
+    pub fn new(mut requirements: Vec<Arc<Requirement>>) -> Self {
+        requirements.sort_by(|a, b| a.id.cmp(&b.id));
+        Self { requirements, ..Self::default() }
+    }
+
+    pub fn all(&self) -> &[Arc<Requirement>] {
+        &self.requirements
+    }
+
+    /// Those whose ID starts with `prefix`.
+    pub fn starting_with<'a>(&'a self, prefix: &str) -> &'a [Arc<Requirement>] {
+        let rest =
+            &self.requirements[self.requirements.partition_point(|need| &*need.id < prefix)..];
+        &rest[..rest.partition_point(|need| need.id.starts_with(prefix))]
+    }
+
+    pub fn with_id<'a>(&'a self, id: &str) -> &'a [Arc<Requirement>] {
+        let rest = self.starting_with(id);
+        &rest[..rest.partition_point(|need| &*need.id == id)]
+    }
+
+    /// Those whose title or text holds `name` as a whole identifier.
+    pub fn naming<'a>(&'a self, name: &str) -> Vec<&'a Arc<Requirement>> {
+        if !is_distinctive(name) {
+            return self.requirements.iter().filter(|need| need.names(name)).collect();
+        }
+        let found = self.by_name().get(name).into_iter().flatten();
+        found.map(|&index| &self.requirements[index as usize]).collect()
+    }
+
+    /// Those whose ID or title holds `query`, which is in lower case.
+    pub fn search<'a>(&'a self, query: &str) -> impl Iterator<Item = &'a Arc<Requirement>> {
+        let (headings, starts) = self.headings();
+        let finder = memchr::memmem::Finder::new(query);
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            let from = *starts.get(next)? as usize;
+            let at = from + finder.find(&headings.as_bytes()[from..])?;
+            next = starts.partition_point(|&start| start as usize <= at);
+            Some(&self.requirements[next - 1])
+        })
+    }
+
+    /// Builds the indexes now, so that no keystroke has to.
+    pub fn warm(&self) {
+        self.by_name();
+        self.headings();
+    }
+
+    fn headings(&self) -> &(String, Vec<u32>) {
+        self.headings.get_or_init(|| {
+            let (mut headings, mut starts) = (String::new(), Vec::new());
+            for need in &self.requirements {
+                starts.push(headings.len() as u32);
+                headings.extend([&need.id.to_lowercase(), " ", &need.title.to_lowercase(), "\n"]);
+            }
+            (headings, starts)
+        })
+    }
+
+    fn by_name(&self) -> &FxHashMap<Box<str>, Vec<u32>> {
+        self.by_name.get_or_init(|| {
+            let mut by_name = FxHashMap::<&str, Vec<u32>>::default();
+            for (index, need) in (0..).zip(&self.requirements) {
+                for name in text::identifiers(&need.title)
+                    .chain(text::identifiers(&need.text))
+                    .filter(|name| is_distinctive(name))
+                {
+                    let found = by_name.entry(name).or_default();
+                    if found.last() != Some(&index) {
+                        found.push(index);
+                    }
+                }
+            }
+            by_name.into_iter().map(|(name, found)| (name.into(), found)).collect()
+        })
+    }
+}
+
+/// Plain lower-case words are most of a catalogue and seldom a class, so they are not indexed.
+fn is_distinctive(name: &str) -> bool {
+    name.bytes().any(|byte| byte.is_ascii_uppercase() || byte == b'_')
+        && name.chars().all(text::is_identifier_char)
+}

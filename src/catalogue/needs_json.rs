@@ -1,0 +1,249 @@
+//! The `needs.json` that Sphinx-Needs builds, from release 2 on, and its flat variant.
+//!
+//! Files reach hundreds of megabytes, so needs are read straight into the model and the many
+//! fields that do not matter are never stored.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
+use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use super::{Catalogue, Link, Place, Requirement, is_test_type};
+use crate::text;
+
+const MAX_FILE_BYTES: u64 = 2 << 30;
+
+pub struct NeedsJson {
+    pub catalogue: Catalogue,
+    /// Each declared field's JSON schema. Empty before Sphinx-Needs 3.
+    pub fields: Map<String, Value>,
+}
+
+/// `name` is how errors refer to the file.
+pub fn read(path: &Path, name: &str) -> Result<NeedsJson> {
+    let cannot_read = |cause: &dyn fmt::Display| anyhow!("cannot read {name}: {cause}");
+    let metadata = path.metadata().map_err(|error| cannot_read(&error))?;
+    if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
+        return Err(cannot_read(&"it is not a regular file of at most 2 GiB"));
+    }
+    let (content, _) = text::decode(std::fs::read(path).map_err(|error| cannot_read(&error))?);
+    parse(&content, name)
+}
+
+fn parse(content: &str, name: &str) -> Result<NeedsJson> {
+    let mut envelope: Envelope = serde_json::from_str(content).map_err(|error| {
+        let message = error.to_string();
+        let cause = match message.rsplit_once(" at line ") {
+            _ if content.trim().is_empty() => "the file is empty",
+            _ if error.is_eof() => "the file ends early, as it does while a build writes it",
+            Some((cause, _)) => cause,
+            None => &message,
+        };
+        let line = content.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
+        let column = line[..line.floor_char_boundary(error.column())].chars().count();
+        anyhow!("{name}:{}:{}: not a valid needs.json: {cause}", error.line(), column.max(1))
+    })?;
+    // `current_version` can name a version that is no longer in the file.
+    let newest = || {
+        envelope
+            .versions
+            .iter()
+            .max_by_key(|(name, version)| (&version.created, *name))
+            .map(|(name, _)| name.clone())
+    };
+    let current =
+        envelope.current_version.as_str().filter(|name| envelope.versions.contains_key(*name));
+    let chosen =
+        current.map(str::to_owned).or_else(newest).and_then(|name| envelope.versions.remove(&name));
+    let envelope = chosen.unwrap_or(envelope);
+    let Some(Needs(needs)) = envelope.needs else {
+        bail!(
+            "{name}:1:1: not a valid needs.json: it has no `needs`, at the top or under `versions`"
+        );
+    };
+    let fields = envelope
+        .needs_schema
+        .get("properties")
+        .and_then(Value::as_object)
+        .cloned()
+        .unwrap_or_default();
+    Ok(NeedsJson { catalogue: Catalogue::new(needs), fields })
+}
+
+/// The whole file, and also one version in it.
+#[derive(Default, Deserialize)]
+#[serde(default, expecting = "an object with `versions` or `needs`")]
+struct Envelope {
+    current_version: Value,
+    versions: FxHashMap<String, Envelope>,
+    created: Option<String>,
+    needs: Option<Needs>,
+    needs_schema: Value,
+}
+
+struct Needs(Vec<Arc<Requirement>>);
+
+impl<'de> Deserialize<'de> for Needs {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Reader::default())
+    }
+}
+
+/// Shares the strings that many needs repeat.
+#[derive(Default)]
+struct Reader {
+    shared: FxHashSet<Arc<str>>,
+    test_types: FxHashMap<Arc<str>, bool>,
+}
+
+impl Reader {
+    fn share(&mut self, string: &str) -> Arc<str> {
+        self.shared.get(string).cloned().unwrap_or_else(|| {
+            let string = Arc::<str>::from(string);
+            self.shared.insert(string.clone());
+            string
+        })
+    }
+
+    fn is_test_type(&mut self, name: &str) -> bool {
+        let name = self.share(name);
+        *self.test_types.entry(name).or_insert_with_key(|name| is_test_type(name))
+    }
+}
+
+impl<'de> Visitor<'de> for Reader {
+    type Value = Needs;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("needs by their IDs")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Needs, A::Error> {
+        let mut needs = Vec::new();
+        while let Some(Key(id)) = map.next_key()? {
+            needs.push(map.next_value_seed(Need { reader: &mut self, id: &id })?);
+        }
+        Ok(Needs(needs))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<Needs, A::Error> {
+        let mut needs = Vec::new();
+        while let Some(need) = list.next_element_seed(Need { reader: &mut self, id: "" })? {
+            needs.push(need);
+        }
+        Ok(Needs(needs))
+    }
+}
+
+#[derive(Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
+struct Need<'a> {
+    reader: &'a mut Reader,
+    id: &'a str,
+}
+
+impl<'de> serde::de::DeserializeSeed<'de> for Need<'_> {
+    type Value = Arc<Requirement>;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+        deserializer.deserialize_map(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Need<'_> {
+    type Value = Arc<Requirement>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a need, which is an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let Self { reader, id } = self;
+        let mut need = Requirement {
+            id: id.into(),
+            kind: reader.share(""),
+            status: reader.share(""),
+            ..Requirement::default()
+        };
+        let (mut docname, mut doctype, mut url, mut line) =
+            (Cow::from(""), Cow::from(""), Cow::from(""), 0);
+        let mut links = Vec::new();
+        while let Some(Key(key)) = map.next_key()? {
+            let value = map.next_value::<&RawValue>()?.get();
+            if matches!(value, "null" | "\"\"" | "[]" | "{}" | "false") {
+                continue;
+            }
+            match &*key {
+                "id" if need.id.is_empty() => need.id = string(value).into(),
+                "type" | "type_name" => {
+                    let name = string(value);
+                    need.is_test_case |= reader.is_test_type(&name);
+                    if key == "type" {
+                        need.kind = reader.share(&name);
+                    }
+                }
+                "full_title" => need.title = string(value).into(),
+                "title" if need.title.is_empty() => need.title = string(value).into(),
+                "content" => need.text = string(value).into(),
+                "description" | "body" if need.text.is_empty() => need.text = string(value).into(),
+                "status" => need.status = reader.share(&string(value)),
+                "source_doc" if value.starts_with('[') => need.source_doc = strings(value),
+                "source_doc" => need.source_doc = [string(value).into()].into(),
+                "is_external" => need.is_external = value == "true",
+                "is_modified" => need.is_modified = value == "true",
+                "docname" => docname = string(value),
+                "doctype" => doctype = string(value),
+                "external_url" => url = string(value),
+                "lineno" => line = value.parse().unwrap_or_default(),
+                "parts" => {
+                    let parts = serde_json::from_str::<FxHashMap<Box<str>, IgnoredAny>>(value);
+                    need.parts = parts.unwrap_or_default().into_keys().collect();
+                }
+                "tags" | "sections" | "constraints" | "parent_needs" => {}
+                name if value.starts_with('[') && !name.ends_with("_back") => {
+                    links.push(Link { kind: reader.share(name), targets: strings(value) });
+                }
+                _ => {}
+            }
+        }
+        links.retain(|link| !link.targets.is_empty());
+        need.links = links.into();
+        if need.is_external && !url.is_empty() {
+            need.place = Place::Url(url.into());
+        } else if !need.is_external && !docname.is_empty() {
+            need.place = Place::Built {
+                docname: reader.share(&docname),
+                doctype: reader.share(&doctype),
+                line,
+            };
+        }
+        Ok(Arc::new(need))
+    }
+}
+
+/// A JSON string's content, and any other value as it is written.
+fn string(json: &str) -> Cow<'_, str> {
+    match json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(plain) if !plain.contains('\\') => plain.into(),
+        Some(escaped) => serde_json::from_str::<String>(json).map_or(escaped.into(), Cow::from),
+        None => json.into(),
+    }
+}
+
+fn strings(json: &str) -> Box<[Box<str>]> {
+    let items = serde_json::from_str::<Vec<&RawValue>>(json).unwrap_or_default();
+    items
+        .iter()
+        .map(|item| item.get())
+        .filter(|item| item.starts_with('"'))
+        .map(|item| string(item).into())
+        .collect()
+}

@@ -1,0 +1,119 @@
+//! `reqlens check`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::{Outcome, ProjectArgs, note, with_stdout};
+use crate::config::Severity;
+use crate::report::{self, Report};
+use crate::rules::{self, View};
+use crate::syntax::Language;
+use crate::text::WorkspacePath;
+use crate::workspace::{Disk, Role, Snapshot};
+
+const THRESHOLDS: [Severity; 5] =
+    [Severity::Error, Severity::Warning, Severity::Info, Severity::Hint, Severity::Off];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files and folders to report on [default: the whole project]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// The lowest severity that gives exit code 1; `off` never fails
+    #[arg(long, value_name = "SEVERITY", default_value = "warning", value_parser = threshold())]
+    fail_on: Severity,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// Each finding with its line of source
+    Text,
+    /// One object with `diagnostics` and `summary`
+    Json,
+}
+
+pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
+    let (snapshot, paths) = project.load(&args.paths)?;
+    let disk = &snapshot.disk;
+    if !snapshot.has_catalogue() {
+        bail!("found no requirements under {}\n{}", disk.root.display(), Disk::NO_CATALOGUE_ADVICE);
+    }
+    let is_asked = |path: &WorkspacePath| {
+        paths.is_empty() || paths.iter().any(|asked| path.inside(asked).is_some())
+    };
+    let files = disk
+        .sources
+        .iter()
+        .filter(|(path, source)| source.role.is_checked() && is_asked(path))
+        .count();
+    if files == 0 && (paths.is_empty() || paths.iter().any(|path| path.is_empty())) {
+        bail!(
+            "found no source file to check under {}\nhelp: see `include` and `exclude` in the config, and .gitignore; or name the project with `--root DIR`",
+            disk.root.display()
+        );
+    }
+    explain_choices(&snapshot, &paths);
+
+    let mut findings = rules::check_all(&snapshot, View::Build);
+    findings.retain(|finding| is_asked(&finding.path));
+    let report = Report::new(&snapshot, &findings, files);
+    with_stdout(|out| match args.format {
+        Format::Text => report::text::write(
+            &report,
+            anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never,
+            out,
+        ),
+        Format::Json => report::json::write(&report, out),
+    })?;
+    let fails = args.fail_on != Severity::Off
+        && findings.iter().any(|finding| finding.severity >= args.fail_on);
+    Ok(if fails { Outcome::Findings } else { Outcome::Clean })
+}
+
+/// Says what was left out where the user might expect otherwise.
+fn explain_choices(snapshot: &Snapshot, paths: &[WorkspacePath]) {
+    let disk = &snapshot.disk;
+    if let (Some(built), [other, ..]) = (&disk.built, &disk.discovery.others[..]) {
+        note(
+            "note",
+            &format!(
+                "using {}, not {other}; choose with `--needs` or `needs.json` in the config",
+                built.name
+            ),
+        );
+    }
+    for nested in disk.listing.nested_projects.iter().filter(|_| paths.is_empty()) {
+        note("note", &format!("{nested} was not checked: it has its own reqlens.toml"));
+    }
+    for path in paths {
+        let reason = match snapshot.source(path).map(|source| source.role) {
+            Some(Role::Unchecked(reason)) => reason,
+            Some(_) => continue,
+            None if !disk.listing.admits(path) && !path.is_empty()
+                || disk.listing.ignored_folders.contains(path) =>
+            {
+                "it is ignored, or in a virtual environment"
+            }
+            None if disk.listing.has_file(path)
+                && snapshot.document(path).is_none()
+                && Language::of_extension(path.extension()).is_none() =>
+            {
+                "reqlens does not read this kind of file"
+            }
+            None => continue,
+        };
+        note("note", &format!("{path} was not checked: {reason}"));
+    }
+}
+
+fn threshold() -> impl TypedValueParser<Value = Severity> {
+    let named = |name: String| {
+        THRESHOLDS.into_iter().find(|severity| severity.name() == name).unwrap_or(Severity::Warning)
+    };
+    PossibleValuesParser::new(THRESHOLDS.map(Severity::name)).map(named)
+}

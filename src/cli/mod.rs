@@ -1,0 +1,97 @@
+//! The command line: a thin shell over the engine. One file per command.
+//!
+//! Results go to stdout, notes and errors to stderr.
+
+mod audit;
+mod check;
+mod draft;
+mod explain;
+mod init;
+mod project;
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use self::project::ProjectArgs;
+use crate::config::{self, Overrides};
+
+/// Shows which code no requirement accounts for.
+#[derive(Parser)]
+#[command(version, after_help = "Exit codes: 0 clean, 1 findings, 2 could not do the job.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    project: ProjectArgs,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report every finding
+    Check(check::Args),
+    /// Print the requirement stub for a finding, or write it
+    Draft(draft::Args),
+    /// Print a coverage verdict for each file, as JSON
+    Audit(audit::Args),
+    /// Print a rule's page, or list the rules
+    Explain(explain::Args),
+    /// Write a reqlens.toml from what the project holds
+    Init,
+    /// Print the JSON schema of reqlens.toml
+    Schema,
+    /// Run the language server
+    Serve {
+        /// Talk over stdin and stdout, as it does anyway
+        #[arg(long)]
+        stdio: bool,
+    },
+}
+
+/// How a command that did its job ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Clean,
+    Findings,
+}
+
+/// `serve` is the language server, given a fixed root if the user named one.
+pub fn run(serve: fn(Option<PathBuf>, Overrides) -> Result<ExitCode>) -> ExitCode {
+    let Cli { command, project } = Cli::parse();
+    let code = |outcome| ExitCode::from(u8::from(outcome == Outcome::Findings));
+    let result = match command {
+        Command::Check(args) => check::run(&project, &args).map(code),
+        Command::Draft(args) => draft::run(&project, &args).map(code),
+        Command::Audit(args) => audit::run(&project, &args).map(code),
+        Command::Explain(args) => explain::run(&args).map(code),
+        Command::Init => init::run(&project).map(code),
+        Command::Schema => print(&config::schema()).map(|()| ExitCode::SUCCESS),
+        Command::Serve { .. } => {
+            project.stated_root().and_then(|root| serve(root, project.overrides()))
+        }
+    };
+    result.unwrap_or_else(|error| {
+        note("error", &format!("{error:#}"));
+        ExitCode::from(2)
+    })
+}
+
+fn print(text: &str) -> Result<()> {
+    with_stdout(|out| out.write_all(text.as_bytes()))
+}
+
+/// A reader that stops early, as `head` does, is no error and does not change the exit code.
+fn with_stdout(write: impl FnOnce(&mut BufWriter<io::StdoutLock>) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+fn note(label: &str, message: &str) {
+    writeln!(io::stderr(), "{label}: {message}").ok();
+}

@@ -1,0 +1,81 @@
+//! Globs and regular expressions, compiled as the config is read so that errors have a line.
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use regex::Regex;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// Globs from the root. One that names a folder also matches everything in it, and one without
+/// a `/` matches at any depth.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(try_from = "Vec<String>")]
+#[schemars(with = "Vec<String>", inline)]
+pub struct Globs {
+    written: Vec<String>,
+    set: GlobSet,
+}
+
+impl Globs {
+    pub fn matches(&self, path: &str) -> bool {
+        self.set.is_match(path)
+    }
+
+    /// Whether one of the globs has `name` as a whole component.
+    pub fn spells_out(&self, name: &str) -> bool {
+        self.written.iter().any(|glob| glob.split('/').any(|component| component == name))
+    }
+}
+
+impl PartialEq for Globs {
+    fn eq(&self, other: &Self) -> bool {
+        self.written == other.written
+    }
+}
+
+impl TryFrom<Vec<String>> for Globs {
+    type Error = globset::Error;
+
+    fn try_from(written: Vec<String>) -> Result<Self, Self::Error> {
+        let mut set = GlobSetBuilder::new();
+        for glob in &written {
+            let glob = glob.replace('\\', "/");
+            let glob = glob.trim_end_matches('/');
+            let glob = match glob.strip_prefix("./").or_else(|| glob.strip_prefix('/')) {
+                Some(anchored) => anchored.to_owned(),
+                None if glob == "." => "**".to_owned(),
+                None if glob.contains('/') => glob.to_owned(),
+                None => format!("**/{glob}"),
+            };
+            for glob in [format!("{glob}/**"), glob].iter().rev() {
+                set.add(GlobBuilder::new(glob).literal_separator(true).build()?);
+            }
+        }
+        Ok(Self { set: set.build()?, written })
+    }
+}
+
+/// A regular expression with a group named `id`.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(with = "String", inline)]
+pub struct TagPattern(pub Regex);
+
+impl PartialEq for TagPattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.as_str() == other.0.as_str()
+    }
+}
+
+impl TryFrom<String> for TagPattern {
+    type Error = String;
+
+    fn try_from(written: String) -> Result<Self, String> {
+        let regex = Regex::new(&written).map_err(|error| error.to_string())?;
+        if !regex.capture_names().any(|name| name == Some("id")) {
+            return Err(
+                "a tag pattern needs a group named `id`, as in `Implements (?P<id>\\S+)`".into()
+            );
+        }
+        Ok(Self(regex))
+    }
+}

@@ -1,0 +1,37 @@
+//! One file's coverage in two numbers, for a status line.
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use crate::rules::{Finding, UNCITED_FILE, UNCOVERED_RAISE};
+use crate::text::WorkspacePath;
+use crate::workspace::{Role, Snapshot};
+
+/// Counts the file itself, if it has behaviour, and each of the project's exceptions that it raises.
+#[derive(Default, Serialize)]
+pub struct FileCoverage {
+    covered: usize,
+    total: usize,
+}
+
+pub fn file_coverage(
+    snapshot: &Snapshot,
+    path: &WorkspacePath,
+    findings: &[Finding],
+) -> FileCoverage {
+    let is_product = snapshot.has_catalogue()
+        && snapshot.source(path).is_some_and(|source| source.role == Role::Product);
+    let Some(facts) = snapshot.facts(path).filter(|_| is_product) else {
+        return FileCoverage::default();
+    };
+    let own = facts.raises.iter().filter(|site| snapshot.raised_class(path, facts, site).is_some());
+    let total = usize::from(facts.behavioural)
+        + own.map(|site| &site.class).collect::<FxHashSet<_>>().len();
+    let gaps =
+        findings.iter().filter(|finding| [UNCITED_FILE, UNCOVERED_RAISE].contains(&finding.rule));
+    FileCoverage {
+        covered: total
+            .saturating_sub(gaps.map(|finding| &finding.subject).collect::<FxHashSet<_>>().len()),
+        total,
+    }
+}

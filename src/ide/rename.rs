@@ -1,0 +1,128 @@
+//! Renaming an ID everywhere, and following a renamed file in `source_doc`.
+
+use anyhow::{Context, Result, bail};
+use rayon::prelude::*;
+
+use super::navigation::mentions_in_documents;
+use super::target::{Target, cited_files, mentions, target_at};
+use crate::draft::Change;
+use crate::sphinx;
+use crate::text::{self, TextEdit, TextRange, WorkspacePath};
+use crate::workspace::{Location, Snapshot};
+
+/// The ID under the cursor and its range. The error says why that one cannot be renamed.
+pub fn renameable(
+    snapshot: &Snapshot,
+    path: &WorkspacePath,
+    offset: usize,
+) -> Result<Option<(TextRange, String)>> {
+    let Some((range, Target::Requirement(need))) = target_at(snapshot, path, offset) else {
+        return Ok(None);
+    };
+    let id = &*need.id;
+    match snapshot.written().get(id).and_then(|need| need.written()) {
+        None => {
+            bail!("`{id}` is not written in this project's documents, so it cannot be renamed here")
+        }
+        Some(written) if written.anchor == written.directive.title => {
+            bail!("`{id}` is generated from its title; give the need an `:id:` first")
+        }
+        Some(_) => {
+            Ok(Some((TextRange::new(range.start(), range.start() + id.len()), id.to_owned())))
+        }
+    }
+}
+
+pub fn rename(
+    snapshot: &Snapshot,
+    path: &WorkspacePath,
+    offset: usize,
+    new: &str,
+) -> Result<Option<Change>> {
+    let Some((_, old)) = renameable(snapshot, path, offset)? else { return Ok(None) };
+    check_new_id(snapshot, &old, new)?;
+    let tags = snapshot.tags_of(&old).into_iter().map(|(path, _, tag)| Location {
+        path: path.clone(),
+        range: TextRange::new(tag.range.start(), tag.range.start() + old.len()),
+    });
+    let in_code: Vec<Location> = snapshot
+        .source_paths()
+        .into_par_iter()
+        .flat_map_iter(|path| links_in_code(snapshot, path, &old))
+        .collect();
+    let mut change = Change::default();
+    for Location { path, range } in
+        mentions_in_documents(snapshot, &old).into_iter().chain(tags).chain(in_code)
+    {
+        let held = change.files.get(&path).and_then(|file| file.before.clone());
+        let before = held.or_else(|| snapshot.text(&path)).filter(|text| range.of(text) == old);
+        let before =
+            before.with_context(|| format!("{path} has just changed on disk; try again"))?;
+        change.push(&path, Some(&before), TextEdit::replace(range, new));
+    }
+    Ok(Some(change))
+}
+
+/// `moves` are of files or folders, from the old path to the new.
+pub fn rename_files(snapshot: &Snapshot, moves: &[(WorkspacePath, WorkspacePath)]) -> Change {
+    let mut change = Change::default();
+    for need in snapshot.written().all() {
+        for (range, file) in cited_files(snapshot, need) {
+            let moved = moves.iter().find_map(|(old, new)| new.join(file.inside(old)?));
+            let Some((moved, written)) = moved.zip(need.written()) else { continue };
+            if let Some(page) = snapshot.text(&written.path) {
+                change.push(&written.path, Some(&page), TextEdit::replace(range, &*moved));
+            }
+        }
+    }
+    change
+}
+
+fn check_new_id(snapshot: &Snapshot, old: &str, new: &str) -> Result<()> {
+    if new.is_empty() || !new.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c)) {
+        bail!("`{new}` cannot be an ID: use letters, digits, `_`, `-` and `.`");
+    }
+    // An ID that only the build still has is free again, unless it is not from a document.
+    let is_taken = snapshot.written().get(new).is_some()
+        || snapshot
+            .current(new)
+            .is_some_and(|need| need.is_external || snapshot.location_of(need).is_none());
+    if new != old && is_taken {
+        bail!("there is a requirement `{new}` already");
+    }
+    let Some((need, written)) =
+        snapshot.written().get(old).and_then(|need| Some((need, need.written()?)))
+    else {
+        return Ok(());
+    };
+    let constraints = sphinx::project_of(&snapshot.disk.sphinx, &written.path)
+        .map(|project| project.constraints(&need.kind, ""))
+        .unwrap_or_default();
+    match constraints
+        .id_patterns
+        .iter()
+        .find(|pattern| pattern.is_match(old) && !pattern.is_match(new))
+    {
+        Some(pattern) => bail!("Sphinx would refuse `{new}`: IDs here must match `{pattern}`"),
+        None => Ok(()),
+    }
+}
+
+/// Needs can be written in code too, in docstrings and as sphinx-codelinks' one-line comments.
+fn links_in_code(snapshot: &Snapshot, path: &WorkspacePath, id: &str) -> Vec<Location> {
+    let checked = snapshot
+        .facts(path)
+        .filter(|_| snapshot.source(path).is_some_and(|source| source.role.is_checked()));
+    let Some((facts, source)) = checked.zip(snapshot.text(path)) else { return Vec::new() };
+    let is_link = |range: &TextRange| {
+        let before = source[text::line_start(&source, range.start())..range.start()].trim_start();
+        let comment = before.strip_prefix(facts.language.line_comment).map(str::trim_start);
+        comment.is_some_and(|comment| comment.starts_with('@') && comment.contains('['))
+            || before.ends_with(":need:`")
+            || (before.starts_with(':') && before.contains(": "))
+    };
+    mentions(&source, id)
+        .filter(is_link)
+        .map(|range| Location { path: path.clone(), range })
+        .collect()
+}

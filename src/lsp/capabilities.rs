@@ -1,0 +1,81 @@
+//! What the client can do, and what the server offers in return.
+
+use serde_json::{Value, json};
+
+use super::commands;
+use crate::text::Columns;
+
+#[derive(Clone, Copy)]
+pub struct Capabilities {
+    pub columns: Columns,
+    pub creates_files: bool,
+    pub versioned_edits: bool,
+    pub shows_documents: bool,
+    pub shows_disabled_actions: bool,
+    pub shows_progress: bool,
+    pub nested_symbols: bool,
+    pub refreshes_lenses: bool,
+    pub refreshes_hints: bool,
+    /// It is one of our own plugins: it takes `reqlens/status`, and runs each action's command.
+    pub is_plugin: bool,
+}
+
+impl Capabilities {
+    /// `params` are those of `initialize`.
+    pub fn read(params: &Value) -> Self {
+        let at = |pointer: &str| params["capabilities"].pointer(pointer).unwrap_or(&Value::Null);
+        let has = |pointer| at(pointer) == true;
+        let lists = |pointer, item: &str| {
+            at(pointer).as_array().is_some_and(|items| items.iter().any(|listed| listed == item))
+        };
+        let encodings = at("/general/positionEncodings").as_array().into_iter().flatten();
+        let known = |name: &Value| {
+            ENCODINGS.iter().find(|(known, _)| name == known).map(|&(_, columns)| columns)
+        };
+        Self {
+            columns: encodings.filter_map(known).next().unwrap_or(Columns::Utf16),
+            // Neovim lists this without `documentChanges`, and applies both.
+            creates_files: lists("/workspace/workspaceEdit/resourceOperations", "create"),
+            versioned_edits: has("/workspace/workspaceEdit/documentChanges"),
+            shows_documents: has("/window/showDocument/support"),
+            shows_disabled_actions: has("/textDocument/codeAction/disabledSupport"),
+            shows_progress: has("/window/workDoneProgress"),
+            nested_symbols: has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
+            refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
+            refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
+            is_plugin: params["initializationOptions"]["plugin"] == true,
+        }
+    }
+
+    /// Diagnostics are only pushed: a client that is offered both channels shows each twice.
+    pub fn answer(self) -> Value {
+        let encoding =
+            ENCODINGS.iter().find(|&&(_, columns)| columns == self.columns).map(|&(name, _)| name);
+        json!({
+            "serverInfo": { "name": "reqlens", "version": env!("CARGO_PKG_VERSION") },
+            "capabilities": {
+                "positionEncoding": encoding,
+                "textDocumentSync": { "openClose": true, "change": 2, "save": true },
+                "hoverProvider": true,
+                "definitionProvider": true,
+                "referencesProvider": true,
+                "documentSymbolProvider": { "label": "reqlens" },
+                "workspaceSymbolProvider": true,
+                "inlayHintProvider": true,
+                "codeLensProvider": {},
+                "documentLinkProvider": {},
+                "renameProvider": { "prepareProvider": true },
+                "completionProvider": { "triggerCharacters": [" ", "`", "/"] },
+                "codeActionProvider": { "codeActionKinds": ["quickfix"] },
+                "executeCommandProvider": { "commands": commands::ALL },
+                "workspace": {
+                    "workspaceFolders": { "supported": true, "changeNotifications": true },
+                    "fileOperations": { "willRename": { "filters": [{ "scheme": "file", "pattern": { "glob": "**" } }] } },
+                },
+            },
+        })
+    }
+}
+
+const ENCODINGS: [(&str, Columns); 3] =
+    [("utf-8", Columns::Bytes), ("utf-16", Columns::Utf16), ("utf-32", Columns::Chars)];

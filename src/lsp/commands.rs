@@ -1,0 +1,142 @@
+//! Code actions, and the commands that follow them up.
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tower_lsp_server::gen_lsp_types as lsp;
+
+use super::convert::{View, range_in};
+use super::requests::FileRequest;
+use super::server::Server;
+use crate::config::Markup;
+use crate::draft::{self, Fix};
+use crate::text::Text;
+use crate::workspace;
+
+/// Takes a [`FollowUp`].
+const FINISH_FIX: &str = "reqlens.finishFix";
+/// Takes a URI, a position and locations. Plugins show the list; the server opens the first.
+pub const SHOW_REFERENCES: &str = "reqlens.showReferences";
+pub const ALL: [&str; 2] = [FINISH_FIX, SHOW_REFERENCES];
+
+/// What remains to do once the client has applied a fix's edit.
+#[derive(Serialize, Deserialize)]
+struct FollowUp {
+    show: lsp::Location,
+    ids: Vec<String>,
+    notes: Vec<String>,
+    /// The text of the file to show, if it is new and the client cannot create files.
+    create: Option<String>,
+    /// Why the fix cannot be made, if the client has no way to show a disabled action.
+    obstacle: Option<String>,
+}
+
+pub fn command(title: String, name: &str, arguments: Vec<Value>) -> lsp::Command {
+    lsp::Command { title, tooltip: None, command: name.into(), arguments: Some(arguments) }
+}
+
+pub fn code_action(request: &FileRequest) -> Result<Value> {
+    let FileRequest { view, path, params, reservations } = request;
+    if params["context"]["only"]
+        .as_array()
+        .is_some_and(|kinds| !kinds.iter().any(|kind| kind == "quickfix" || kind == ""))
+    {
+        return Ok(json!([]));
+    }
+    let mut reservations = reservations.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    let fixes = draft::fixes(&view.snapshot, path, request.range()?, &mut reservations);
+    let here = lsp::Location { uri: view.uri(path), range: lsp::Range::default() };
+    Ok(json!(fixes.into_iter().map(|fix| action(view, fix, &here)).collect::<Vec<_>>()))
+}
+
+fn action(view: &View, fix: Fix, here: &lsp::Location) -> lsp::CodeAction {
+    let Fix { title, finding, is_preferred, change, reveal, ids, notes, obstacle } = fix;
+    let shown = reveal.and_then(|place| {
+        let file = change.files.get(&place.path)?;
+        let after = Text::new(file.after());
+        let show = lsp::Location {
+            uri: view.uri(&place.path),
+            range: range_in(&after, place.range, view.capabilities.columns),
+        };
+        Some((
+            show,
+            (file.before.is_none() && !view.capabilities.creates_files).then(|| after.to_string()),
+        ))
+    });
+    let follow_up = shown.or_else(|| obstacle.as_ref().map(|_| (here.clone(), None)));
+    let follow_up = follow_up.map(|(show, create)| FollowUp {
+        show,
+        ids,
+        notes,
+        create,
+        obstacle: obstacle.clone(),
+    });
+    let has_edit =
+        change.files.values().any(|file| file.before.is_some() || view.capabilities.creates_files);
+    lsp::CodeAction {
+        kind: Some(lsp::CodeActionKind::QuickFix),
+        diagnostics: finding.map(|finding| vec![view.diagnostic(&finding)]),
+        is_preferred: is_preferred.then_some(true),
+        disabled: obstacle
+            .filter(|_| view.capabilities.shows_disabled_actions)
+            .map(|reason| lsp::CodeActionDisabled { reason }),
+        edit: has_edit.then(|| view.workspace_edit(&change)),
+        command: follow_up
+            .map(|follow_up| command(title.clone(), FINISH_FIX, vec![json!(follow_up)])),
+        title,
+        ..Default::default()
+    }
+}
+
+impl Server {
+    pub(super) fn execute_command(&mut self, params: &Value) -> Result<Value> {
+        let arguments = &params["arguments"];
+        match params["command"].as_str().unwrap_or_default() {
+            FINISH_FIX => self.finish_fix(FollowUp::deserialize(&arguments[0])?)?,
+            SHOW_REFERENCES => self.reveal(
+                lsp::Location::deserialize(&arguments[2][0])
+                    .context("there is no place to show")?,
+            ),
+            other => bail!("there is no command `{other}`"),
+        }
+        Ok(Value::Null)
+    }
+
+    fn finish_fix(
+        &mut self,
+        FollowUp { show, ids, notes, create, obstacle }: FollowUp,
+    ) -> Result<()> {
+        if let Some(obstacle) = obstacle {
+            bail!("{obstacle}");
+        }
+        let (index, path) = self.locate(&show.uri).context("the file is in no open project")?;
+        let project = &mut self.projects[index];
+        if let Some(content) = create {
+            Markup::of_extension(path.extension()).context("a draft goes in a .rst or .md file")?;
+            workspace::rewrite(&project.root, std::iter::once((&path, None, content)))?;
+            project.watch.touch(path.absolute(&project.root));
+        }
+        if !ids.is_empty() && !self.capabilities.shows_documents {
+            self.client
+                .show(lsp::MessageType::Info, &format!("drafted {} in {path}", ids.join(", ")));
+        }
+        project.reservations.lock().unwrap_or_else(std::sync::PoisonError::into_inner).applied(ids);
+        for note in notes.into_iter().filter(|note| project.told.insert(note.clone())) {
+            self.client.show(lsp::MessageType::Info, &note);
+        }
+        self.reveal(show);
+        Ok(())
+    }
+
+    fn reveal(&self, lsp::Location { uri, range }: lsp::Location) {
+        if self.capabilities.shows_documents {
+            let params = lsp::ShowDocumentParams {
+                uri,
+                external: None,
+                take_focus: Some(true),
+                selection: Some(range),
+            };
+            self.client.request::<lsp::ShowDocumentRequest>(params, || {});
+        }
+    }
+}

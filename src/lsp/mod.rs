@@ -1,0 +1,52 @@
+//! The language server: a thin shell over the engine, and the only module that knows the protocol.
+//!
+//! ```text
+//! stdin ─ frames ─ tower-lsp ─ backend ─► server (one thread, owns all state) ─► client ─ stdout
+//!                    workspace watchers ─►   └─► handlers (a thread each, on a snapshot)
+//! ```
+
+mod backend;
+mod capabilities;
+mod client;
+mod commands;
+mod convert;
+mod frames;
+mod handlers;
+mod overview;
+mod project;
+mod requests;
+mod server;
+mod uri;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::mpsc;
+
+use anyhow::Result;
+
+use crate::config::Overrides;
+
+const PIPE_BYTES: usize = 1 << 20;
+
+/// `root` fixes the project's folder; without it each file's own is found.
+pub fn serve(root: Option<PathBuf>, overrides: Overrides) -> Result<ExitCode> {
+    let runtime = tokio::runtime::Builder::new_current_thread().build()?;
+    let (events, inbox) = mpsc::channel();
+    let (client, outbox) = client::Client::new();
+    let server = server::Server::new(root, overrides, client, events.clone());
+    std::thread::spawn(move || server.run(&inbox));
+
+    let (input, pipe) = tokio::io::duplex(PIPE_BYTES);
+    let handle = runtime.handle().clone();
+    let reader =
+        std::thread::spawn(move || frames::forward(std::io::stdin().lock(), pipe, &handle));
+    let (service, socket) =
+        backend::service(events, |client| drop(runtime.spawn(outbox.deliver(client))));
+    // Handlers only wait for the server's thread, so any number of them can be under way.
+    let transport = tower_lsp_server::Server::new(input, tokio::io::stdout(), socket)
+        .concurrency_level(usize::MAX);
+    runtime.block_on(transport.serve(service));
+    runtime.shutdown_background();
+    let was_shut_down = reader.join().unwrap_or_default();
+    Ok(ExitCode::from(u8::from(!was_shut_down)))
+}

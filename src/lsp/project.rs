@@ -1,0 +1,190 @@
+//! One root that the server looks after, and what the user is told of it.
+
+use std::path::PathBuf;
+use std::sync::mpsc::Sender;
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashSet;
+use serde_json::json;
+use tower_lsp_server::gen_lsp_types as lsp;
+
+use super::capabilities::Capabilities;
+use super::client::Client;
+use super::convert::View;
+use super::server::Event;
+use crate::config::Overrides;
+use crate::draft::Reservations;
+use crate::sphinx::SphinxProject;
+use crate::text::{WorkspacePath, counted};
+use crate::workspace::{Disk, Loader, OpenFiles, Problem, Update, Watch};
+
+pub struct Project {
+    /// Tells its updates from those of an earlier project at the same root.
+    pub id: usize,
+    pub root: PathBuf,
+    pub spelt_root: PathBuf,
+    pub watch: Watch,
+    /// `None` until the first look at the disk is done.
+    pub disk: Option<Arc<Disk>>,
+    pub open: OpenFiles,
+    pub reservations: Arc<Mutex<Reservations>>,
+    /// Notes that have been shown once.
+    pub told: FxHashSet<String>,
+    /// Its findings may differ from those that were published.
+    pub is_stale: bool,
+    /// Lenses and hints in files other than the edited one may differ too.
+    pub needs_refresh: bool,
+    progress: Progress,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Progress {
+    Unasked,
+    Asked,
+    Shown { percentage: usize },
+    Over,
+}
+
+impl Project {
+    pub fn start(
+        id: usize,
+        root: PathBuf,
+        spelt_root: PathBuf,
+        overrides: Overrides,
+        events: Sender<Event>,
+        capabilities: Capabilities,
+    ) -> Self {
+        let watch = Watch::start(Loader::new(root.clone(), overrides), move |update| {
+            drop(events.send(Event::Update(id, update)))
+        });
+        let mut reservations = Reservations::default();
+        if capabilities.is_plugin {
+            reservations.applied([]);
+        }
+        Self {
+            id,
+            root,
+            spelt_root,
+            watch,
+            disk: None,
+            open: OpenFiles::default(),
+            reservations: Arc::new(Mutex::new(reservations)),
+            told: FxHashSet::default(),
+            is_stale: true,
+            needs_refresh: false,
+            progress: if capabilities.shows_progress { Progress::Unasked } else { Progress::Over },
+        }
+    }
+
+    /// Whether enough has been read to answer for one file, or for all. If not, asks for it.
+    pub fn is_ready(&self, view: &View, only: Option<&WorkspacePath>) -> bool {
+        let snapshot = &view.snapshot;
+        if snapshot.disk.is_complete() || !snapshot.has_catalogue() {
+            return true;
+        }
+        let unsettled = only.map(|path| snapshot.unsettled_names(path));
+        let is_ready = unsettled.as_ref().is_some_and(Vec::is_empty);
+        self.watch.want(unsettled.unwrap_or_default());
+        is_ready
+    }
+
+    pub fn update(&mut self, update: Update, client: &Client, events: &Sender<Event>) {
+        match update {
+            Update::Disk(disk) => {
+                self.announce(&disk, client);
+                if disk.is_complete() {
+                    self.end_progress(client);
+                }
+                self.disk = Some(disk.into());
+                (self.is_stale, self.needs_refresh) = (true, true);
+            }
+            Update::Progress { done, total } => {
+                self.advance(done * 100 / total.max(1), client, events)
+            }
+            Update::Lasting(problem) => {
+                let meanwhile = match &problem {
+                    Problem::Config(_) => " Until then, the settings from before stay in force.",
+                    _ if self.disk.as_ref().is_some_and(|disk| disk.built.is_some()) => {
+                        " Until then, the last good catalogue stays in force."
+                    }
+                    _ => "",
+                };
+                let message = problem.message().replace("\nhelp: ", ". Help: ");
+                client.show(
+                    lsp::MessageType::Warning,
+                    &format!("{}.{meanwhile}", message.trim_end_matches('.')),
+                );
+            }
+        }
+    }
+
+    pub fn begin_progress(&mut self, client: &Client) {
+        if self.progress == Progress::Asked {
+            self.progress = Progress::Shown { percentage: 0 };
+            self.report(client, json!({ "kind": "begin", "title": "Indexing", "percentage": 0 }));
+        }
+    }
+
+    pub fn end_progress(&mut self, client: &Client) {
+        if matches!(std::mem::replace(&mut self.progress, Progress::Over), Progress::Shown { .. }) {
+            self.report(client, json!({ "kind": "end" }));
+        }
+    }
+
+    fn advance(&mut self, reached: usize, client: &Client, events: &Sender<Event>) {
+        match self.progress {
+            Progress::Unasked => {
+                self.progress = Progress::Asked;
+                let (id, events) = (self.id, events.clone());
+                let params = lsp::WorkDoneProgressCreateParams { token: self.token() };
+                client.request::<lsp::WorkDoneProgressCreateRequest>(params, move || {
+                    drop(events.send(Event::ProgressGranted(id)))
+                });
+            }
+            Progress::Shown { percentage } if reached > percentage => {
+                self.progress = Progress::Shown { percentage: reached };
+                self.report(client, json!({ "kind": "report", "percentage": reached }));
+            }
+            _ => {}
+        }
+    }
+
+    fn report(&self, client: &Client, value: serde_json::Value) {
+        client.notify::<lsp::ProgressNotification>(lsp::ProgressParams {
+            token: self.token(),
+            value,
+        });
+    }
+
+    fn token(&self) -> lsp::ProgressToken {
+        format!("reqlens/indexing/{}", self.id).into()
+    }
+
+    /// Logs each catalogue as it comes. Of having none, only a Sphinx-Needs project is told aloud.
+    fn announce(&self, disk: &Disk, client: &Client) {
+        let built = |disk: &Disk| disk.built_catalogue().map(|catalogue| Arc::as_ptr(&catalogue));
+        if let Some((file, catalogue)) = disk
+            .built
+            .as_ref()
+            .zip(disk.built_catalogue())
+            .filter(|_| self.disk.as_deref().and_then(built) != built(disk))
+        {
+            client.log(format!(
+                "loaded {} from {}",
+                counted(catalogue.all().len(), "requirement"),
+                file.path.display()
+            ));
+        }
+        if self.disk.is_none() && !disk.has_catalogue() && disk.problems.is_empty() {
+            let message = format!(
+                "found no requirements under {}\n{}",
+                self.root.display(),
+                Disk::NO_CATALOGUE_ADVICE
+            );
+            if disk.sphinx.iter().any(SphinxProject::uses_needs) {
+                client.show(lsp::MessageType::Info, &message);
+            }
+            client.log(message);
+        }
+    }
+}

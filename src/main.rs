@@ -1,0 +1,21 @@
+//! reqlens shows which code no requirement accounts for. docs/architecture.md maps the modules.
+
+mod audit;
+mod catalogue;
+mod cli;
+mod config;
+mod draft;
+mod ide;
+mod lsp;
+mod report;
+mod rules;
+mod sphinx;
+mod syntax;
+mod text;
+mod workspace;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    cli::run(lsp::serve)
+}

@@ -1,0 +1,88 @@
+//! Findings as people and programs read them. One file per format.
+//!
+//! Lines and columns start at 1, and columns count characters. Knows nothing of the protocol.
+
+pub mod json;
+pub mod text;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::config::Severity;
+use crate::rules::Finding;
+use crate::text::{Columns, Text};
+use crate::workspace::Snapshot;
+
+pub struct Report<'a> {
+    pub entries: Vec<Entry<'a>>,
+    pub summary: Summary,
+}
+
+/// A finding with its place worked out.
+pub struct Entry<'a> {
+    pub finding: &'a Finding,
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    pub end_column: usize,
+    /// `None` for a finding that points at no text.
+    pub source: Option<Arc<Text>>,
+}
+
+#[derive(Serialize)]
+pub struct Summary {
+    pub files: usize,
+    pub requirements: usize,
+    /// `None` if the documents alone served.
+    pub needs_json: Option<String>,
+    pub errors: usize,
+    pub warnings: usize,
+    pub infos: usize,
+    pub hints: usize,
+}
+
+impl<'a> Report<'a> {
+    /// `findings` are sorted, and come from `files` source files.
+    pub fn new(snapshot: &Snapshot, findings: &'a [Finding], files: usize) -> Self {
+        let entries = findings.par_chunk_by(|a, b| a.path == b.path).flat_map_iter(|findings| {
+            let has_place = |finding: &Finding| finding.range.end() > 0;
+            let source =
+                findings.iter().any(has_place).then(|| snapshot.text(&findings[0].path)).flatten();
+            findings.iter().map(move |finding| {
+                Entry::new(finding, source.clone().filter(|_| has_place(finding)))
+            })
+        });
+        let count =
+            |severity| findings.iter().filter(|finding| finding.severity == severity).count();
+        let summary = Summary {
+            files,
+            requirements: snapshot.official().count(),
+            needs_json: snapshot.disk.built.as_ref().map(|built| built.name.clone()),
+            errors: count(Severity::Error),
+            warnings: count(Severity::Warning),
+            infos: count(Severity::Info),
+            hints: count(Severity::Hint),
+        };
+        Self { entries: entries.collect(), summary }
+    }
+}
+
+impl<'a> Entry<'a> {
+    fn new(finding: &'a Finding, source: Option<Arc<Text>>) -> Self {
+        let at = |offset| {
+            source
+                .as_ref()
+                .map(|source| source.position(offset, Columns::Chars))
+                .map_or((1, 1), |at| (at.line + 1, at.column + 1))
+        };
+        let ((line, column), (end_line, end_column)) =
+            (at(finding.range.start()), at(finding.range.end()));
+        Self { finding, line, column, end_line, end_column, source }
+    }
+
+    pub fn help(&self) -> String {
+        self.finding.help_text(self.line)
+    }
+}

@@ -1,0 +1,87 @@
+//! `--format text`: each finding with its line of source.
+
+use std::io::{self, Write};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use rayon::prelude::*;
+
+use super::{Entry, Report, Summary};
+use crate::config::Severity;
+use crate::text::counted;
+
+pub fn write(report: &Report, styled: bool, out: &mut impl Write) -> io::Result<()> {
+    let renderer = if styled { Renderer::styled() } else { Renderer::plain() };
+    let rendered: Vec<String> =
+        report.entries.par_iter().map(|entry| render(entry, &renderer)).collect();
+    rendered.iter().try_for_each(|entry| writeln!(out, "{entry}"))?;
+    writeln!(out, "{}", summary(&report.summary))
+}
+
+fn render(entry: &Entry, renderer: &Renderer) -> String {
+    let finding = entry.finding;
+    // An info or a hint fails nothing by default, and there can be many: a line each is enough.
+    if finding.severity < Severity::Warning {
+        let line = format!(
+            "{}:{}:{}: {}[{}]: {}",
+            finding.path,
+            entry.line,
+            entry.column,
+            finding.severity.name(),
+            finding.rule,
+            finding.message
+        );
+        return printable(&line);
+    }
+    let level = if finding.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let (path, help) = (printable(&finding.path), printable(&entry.help()));
+    let group = Group::with_title(level.primary_title(&finding.message).id(finding.rule.name()));
+    let line =
+        entry.source.as_ref().and_then(|source| Some((source, source.line(entry.line - 1)?)));
+    let group = match line {
+        Some((source, line)) => {
+            let within = |offset: usize| {
+                line.of(source).floor_char_boundary(offset.saturating_sub(line.start()))
+            };
+            let marked = AnnotationKind::Primary
+                .span(within(finding.range.start())..within(finding.range.end()));
+            group.element(
+                Snippet::source(line.of(source))
+                    .line_start(entry.line)
+                    .path(&path)
+                    .annotation(marked),
+            )
+        }
+        None => group.element(Origin::path(&path)),
+    };
+    renderer.render(&[group.element(Level::HELP.message(&help))]) + "\n"
+}
+
+fn summary(summary: &Summary) -> String {
+    let counts = [
+        (summary.errors, "error"),
+        (summary.warnings, "warning"),
+        (summary.infos, "info"),
+        (summary.hints, "hint"),
+    ];
+    let found: Vec<String> = counts
+        .into_iter()
+        .filter(|&(count, _)| count > 0)
+        .map(|(count, noun)| counted(count, noun))
+        .collect();
+    format!(
+        "{} in {}, against {} from {}.",
+        if found.is_empty() {
+            "No findings".to_owned()
+        } else {
+            format!("Found {}", found.join(", "))
+        },
+        counted(summary.files, "file"),
+        counted(summary.requirements, "requirement"),
+        summary.needs_json.as_deref().unwrap_or("the documents"),
+    )
+}
+
+/// A name from the project must not be able to steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}

@@ -1,0 +1,197 @@
+//! A snapshot to its findings. Does no I/O and knows nothing of the protocol.
+//!
+//! A rule is one file, which opens with the page that `explain` prints, and one row in [`RULES`].
+
+mod finding;
+mod missing_spec_tag;
+mod pending_need;
+mod rule;
+mod stale_source_doc;
+mod uncited_file;
+mod uncovered_raise;
+mod unfinished_draft;
+mod unknown_requirement;
+mod unraised_exception;
+mod unreadable_file;
+mod unused_suppression;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+pub use finding::{Finding, Help};
+pub use missing_spec_tag::MISSING_SPEC_TAG;
+pub use pending_need::PENDING_NEED;
+pub use rule::Rule;
+pub use uncited_file::UNCITED_FILE;
+pub use uncovered_raise::UNCOVERED_RAISE;
+pub use unknown_requirement::{UNKNOWN_REQUIREMENT, likely_id};
+
+use self::rule::{Check, Definition};
+use crate::catalogue::Requirement;
+use crate::config::Severity;
+use crate::syntax::{FileFacts, Suppression};
+use crate::text::{TextRange, WorkspacePath};
+use crate::workspace::{Location, Role, Snapshot};
+
+pub static RULES: &[Rule] = &[
+    UNCITED_FILE,
+    UNCOVERED_RAISE,
+    MISSING_SPEC_TAG,
+    UNKNOWN_REQUIREMENT,
+    stale_source_doc::STALE_SOURCE_DOC,
+    unraised_exception::UNRAISED_EXCEPTION,
+    PENDING_NEED,
+    unfinished_draft::UNFINISHED_DRAFT,
+    unused_suppression::UNUSED_SUPPRESSION,
+    unreadable_file::UNREADABLE_FILE,
+];
+
+/// How a need counts that is written but not built.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    /// Not at all.
+    Build,
+    /// As `pending-need`.
+    Editor,
+}
+
+/// Every finding in the project, sorted.
+pub fn check_all(snapshot: &Snapshot, view: View) -> Vec<Finding> {
+    let pages =
+        snapshot.disk.documents.iter().filter(|(path, page)| {
+            page.counts && page.document.is_err() && !snapshot.is_open(path)
+        });
+    let paths: Vec<_> = snapshot
+        .source_paths()
+        .into_iter()
+        .chain(snapshot.document_paths())
+        .chain(pages.map(|(path, _)| path))
+        .collect();
+    let mut findings: Vec<Finding> =
+        paths.into_par_iter().flat_map_iter(|path| check_file(snapshot, path, view)).collect();
+    let mut rest = unreadable_file::folders(snapshot);
+    let unwritten = snapshot
+        .built()
+        .into_iter()
+        .flat_map(|built| built.all())
+        .filter(|need| snapshot.written().get(&need.id).is_none());
+    for need in unwritten {
+        check_need(&NeedContext { snapshot, need, written: None, view }, &mut rest);
+    }
+    findings.extend(conclude(snapshot, rest, view));
+    findings.sort_by(Finding::order);
+    findings
+}
+
+/// The findings in one source file or requirement document, sorted.
+pub fn check_file(snapshot: &Snapshot, path: &WorkspacePath, view: View) -> Vec<Finding> {
+    if !snapshot.has_catalogue() {
+        return Vec::new();
+    }
+    let mut findings = Vec::from_iter(unreadable_file::file(snapshot, path));
+    let mut suppressions: &[Suppression] = &[];
+    if let (Some(source), Some(facts)) =
+        (snapshot.source(path).filter(|source| source.role.is_checked()), snapshot.facts(path))
+    {
+        let context = SourceContext { snapshot, path, facts };
+        for rule in RULES {
+            match rule.0.check {
+                Check::Product(check) if source.role == Role::Product => {
+                    check(&context, &mut findings)
+                }
+                Check::AnySource(check) => check(&context, &mut findings),
+                _ => {}
+            }
+        }
+        suppressions = &facts.suppressions;
+    }
+    if let Some(document) = snapshot.document(path) {
+        for written in &document.needs {
+            let built = snapshot.built().and_then(|built| built.get(&written.id));
+            let need =
+                built.filter(|built| view == View::Build || built.is_modified).unwrap_or(written);
+            check_need(
+                &NeedContext { snapshot, need, written: Some(written), view },
+                &mut findings,
+            );
+        }
+        suppressions = &document.suppressions;
+    }
+    unused_suppression::apply(snapshot, path, suppressions, &mut findings);
+    let mut findings = conclude(snapshot, findings, view);
+    findings.sort_by(Finding::order);
+    findings
+}
+
+fn check_need(context: &NeedContext, findings: &mut Vec<Finding>) {
+    for rule in RULES {
+        if let Check::Need(check) = rule.0.check {
+            check(context, findings);
+        }
+    }
+}
+
+/// Gives each finding the severity that the config asks for, and drops those that are off.
+fn conclude(snapshot: &Snapshot, findings: Vec<Finding>, view: View) -> Vec<Finding> {
+    let configured = |mut finding: Finding| {
+        finding.severity =
+            snapshot.config().rules.get(&finding.rule).copied().unwrap_or(finding.severity);
+        (finding.severity != Severity::Off).then_some(finding)
+    };
+    let in_view = |finding| {
+        if view == View::Editor {
+            configured(pending_need::convert(finding))
+        } else {
+            Some(finding)
+        }
+    };
+    findings.into_iter().filter_map(configured).filter_map(in_view).collect()
+}
+
+struct SourceContext<'a> {
+    snapshot: &'a Snapshot,
+    path: &'a WorkspacePath,
+    facts: &'a FileFacts,
+}
+
+struct NeedContext<'a> {
+    snapshot: &'a Snapshot,
+    /// The form of the need that the view goes by.
+    need: &'a Arc<Requirement>,
+    /// Its form in the documents, if it is in one.
+    written: Option<&'a Arc<Requirement>>,
+    view: View,
+}
+
+impl NeedContext<'_> {
+    /// Whether the need exists in this view.
+    fn exists(&self) -> bool {
+        self.view == View::Editor || self.snapshot.official().get(&self.need.id).is_some()
+    }
+
+    /// Where `word` stands in the need's directive. Failing that its ID, and then needs.json.
+    fn place_of(&self, word: &str) -> Location {
+        let snapshot = self.snapshot;
+        let in_directive = || {
+            let written = self.written?.written()?;
+            let text = snapshot.document(&written.path)?.text.as_ref()?;
+            let range = written.directive.range;
+            let at = range.start() + crate::text::whole_words(range.of(text), word).next()?;
+            Some(Location {
+                path: written.path.clone(),
+                range: TextRange::new(at, at + word.len()),
+            })
+        };
+        in_directive()
+            .or_else(|| snapshot.location_of(self.written.unwrap_or(self.need)))
+            .unwrap_or_else(|| {
+                let path = snapshot.disk.built.as_ref().and_then(|built| {
+                    WorkspacePath::below(&snapshot.disk.root, &built.path).or_else(|| {
+                        WorkspacePath::default().join(built.path.file_name()?.to_str()?)
+                    })
+                });
+                Location { path: path.unwrap_or_default(), range: TextRange::default() }
+            })
+    }
+}

@@ -1,0 +1,87 @@
+//! A need whose `source_doc` names no file.
+//!
+//! The file was moved or deleted, and the need now describes nothing. A path is taken from the
+//! root; failing that, from the one subfolder that has it.
+//!
+//! ### Example
+//!
+//! ```python src/billing/tax.py
+//! VAT = 0.2
+//! ```
+//!
+//! ```rst docs/tax.rst
+//! .. req:: Value-added tax
+//!    :id: REQ_TAX_01
+//!    :source_doc: src/tax.py
+//! ```
+//!
+//! ### Fixed
+//!
+//! ```rst docs/tax.rst
+//! .. req:: Value-added tax
+//!    :id: REQ_TAX_01
+//!    :source_doc: src/billing/tax.py
+//! ```
+
+use super::{Check, Definition, Finding, Help, NeedContext, Rule};
+use crate::config::Severity;
+use crate::workspace::Cited;
+
+pub const STALE_SOURCE_DOC: Rule = Rule(&Definition {
+    name: "stale-source-doc",
+    severity: Severity::Warning,
+    source: include_str!("stale_source_doc.rs"),
+    check: Check::Need(check),
+});
+
+fn check(context: &NeedContext, findings: &mut Vec<Finding>) {
+    let NeedContext { snapshot, need, .. } = context;
+    // A retired need may well describe code that is gone.
+    if need.source_doc.is_empty()
+        || snapshot.config().needs.retires(&need.status)
+        || !context.exists()
+    {
+        return;
+    }
+    for (written, cited) in snapshot.cited_by(need) {
+        let (problem, help) = match cited {
+            Cited::Missing(path) if !path.as_ref().is_some_and(|path| snapshot.is_open(path)) => {
+                let name = written.rsplit(['/', '\\']).next();
+                let mut namesakes = snapshot
+                    .disk
+                    .listing
+                    .files
+                    .iter()
+                    .filter(|file| Some(file.file_name()) == name);
+                let help = match (namesakes.next(), namesakes.next()) {
+                    (Some(only), None) => format!("did it move to `{only}`?"),
+                    _ => "correct the path, or remove it".to_owned(),
+                };
+                ("does not exist".to_owned(), help)
+            }
+            Cited::Ambiguous(files) => (
+                format!("could be any of {} files", files.len()),
+                format!("write it from the root, as in `{}`", files[0]),
+            ),
+            _ => continue,
+        };
+        let is_mended = context.written.is_some_and(|now| {
+            !need.is_modified && snapshot.cited_by(now).all(|(path, _)| path != written)
+        });
+        let help = if is_mended {
+            "the document no longer says so: rebuild the docs".to_owned()
+        } else {
+            help
+        };
+        let place = context.place_of(written);
+        let message = format!("`{}` cites `{written}`, which {problem}", need.id);
+        findings.push(Finding::new(
+            STALE_SOURCE_DOC,
+            &place.path,
+            place.range,
+            &need.id,
+            message,
+            Help::Text(help),
+        ));
+    }
+}

@@ -1,0 +1,62 @@
+//! A drafted need that still holds its placeholder.
+//!
+//! A draft clears the finding that it was made for, but it specifies nothing until someone has
+//! written it out. This rule keeps a bare stub from passing CI. It goes by the document as it is
+//! now, built or not.
+//!
+//! ### Example
+//!
+//! ```python src/tax.py
+//! VAT = 0.2
+//! ```
+//!
+//! ```rst docs/tax.rst
+//! .. req:: Tax
+//!    :id: REQ_TAX_01
+//!
+//!    The tax component shall TODO(reqlens): say what it does.
+//! ```
+//!
+//! ### Fixed
+//!
+//! ```rst docs/tax.rst
+//! .. req:: Tax
+//!    :id: REQ_TAX_01
+//!
+//!    The tax component shall add 20% to each net price.
+//! ```
+
+use super::{Check, Definition, Finding, Help, NeedContext, Rule};
+use crate::catalogue::PLACEHOLDER;
+use crate::config::Severity;
+
+pub const UNFINISHED_DRAFT: Rule = Rule(&Definition {
+    name: "unfinished-draft",
+    severity: Severity::Warning,
+    source: include_str!("unfinished_draft.rs"),
+    check: Check::Need(check),
+});
+
+fn check(context: &NeedContext, findings: &mut Vec<Finding>) {
+    let need = context.written.unwrap_or(context.need);
+    let directive = need.written().and_then(|written| {
+        Some(written.directive.range.of(context.snapshot.document(&written.path)?.text.as_ref()?))
+    });
+    let holds_placeholder = [directive.unwrap_or(&need.title), &need.text]
+        .iter()
+        .any(|text| text.contains(PLACEHOLDER));
+    if holds_placeholder && !need.is_external {
+        let place = context.place_of(PLACEHOLDER);
+        let help =
+            Help::Text(format!("replace `{PLACEHOLDER}` and its prompt with what is required"));
+        let message = format!("`{}` is an unfinished draft", need.id);
+        findings.push(Finding::new(
+            UNFINISHED_DRAFT,
+            &place.path,
+            place.range,
+            &need.id,
+            message,
+            help,
+        ));
+    }
+}

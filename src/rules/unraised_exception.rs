@@ -1,0 +1,82 @@
+//! A need that names one of the project's exceptions, which nothing raises.
+//!
+//! The requirement promises an error that callers will never see. A raise of a subclass counts;
+//! a raise in a test does not.
+//!
+//! ### Example
+//!
+//! ```python src/login.py
+//! class AuthError(Exception): ...
+//!
+//! def check(token):
+//!     if token.expired:
+//!         raise ValueError("expired")
+//! ```
+//!
+//! ```rst docs/login.rst
+//! .. req:: Expired tokens
+//!    :id: REQ_LOGIN_01
+//!
+//!    The gateway shall refuse an expired token with ``AuthError``.
+//! ```
+//!
+//! ### Fixed
+//!
+//! ```python src/login.py
+//! class AuthError(Exception): ...
+//!
+//! def check(token):
+//!     if token.expired:
+//!         raise AuthError("expired")
+//! ```
+
+use std::collections::BTreeSet;
+
+use super::{Check, Definition, Finding, Help, NeedContext, Rule};
+use crate::config::Severity;
+use crate::text::{self, TextRange};
+use crate::workspace::Role;
+
+pub const UNRAISED_EXCEPTION: Rule = Rule(&Definition {
+    name: "unraised-exception",
+    severity: Severity::Info,
+    source: include_str!("unraised_exception.rs"),
+    check: Check::Need(check),
+});
+
+fn check(context: &NeedContext, findings: &mut Vec<Finding>) {
+    let NeedContext { snapshot, need, .. } = context;
+    if !snapshot.disk.is_complete() || !need.covers(&snapshot.config().needs) {
+        return;
+    }
+    let is_product = |name| {
+        snapshot.definitions(name, None).any(|(path, _)| {
+            snapshot.source(path).is_some_and(|source| source.role == Role::Product)
+        })
+    };
+    let names = class_names(&need.title).chain(class_names(&need.text));
+    let unraised: BTreeSet<&str> = names
+        .filter(|name| is_product(name) && snapshot.is_exception(name) && !snapshot.is_raised(name))
+        .collect();
+    for class in unraised.into_iter().filter(|_| context.exists()) {
+        let place = context.place_of(class);
+        let message = format!("`{}` names `{class}`, which nothing raises", need.id);
+        let help = Help::Text("raise it where the need says, or correct the need".into());
+        findings.push(Finding::new(
+            UNRAISED_EXCEPTION,
+            &place.path,
+            place.range,
+            class,
+            message,
+            help,
+        ));
+    }
+}
+
+/// A word such as "Timeout" is a class only when it is set as code.
+fn class_names(prose: &str) -> impl Iterator<Item = &str> {
+    let is_code = move |word: &str| prose[TextRange::within(prose, word).end()..].starts_with('`');
+    text::identifiers(prose).filter(move |word| {
+        word.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()) || is_code(word)
+    })
+}

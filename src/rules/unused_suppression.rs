@@ -1,0 +1,74 @@
+//! A suppression that hides nothing.
+//!
+//! Left in place, it would hide the next real finding on its line. A suppression of a rule that
+//! the config turns off is not reported.
+//!
+//! ### Example
+//!
+//! ```python src/tax.py
+//! # reqlens: ignore[uncovered-raise] a programming error, not behaviour
+//! raise ValueError("no rate")
+//! ```
+//!
+//! ```rst docs/tax.rst
+//! .. req:: Value-added tax
+//!    :id: REQ_TAX_01
+//! ```
+//!
+//! ### Fixed
+//!
+//! ```python src/tax.py
+//! raise ValueError("no rate")
+//! ```
+
+use super::{Check, Definition, Finding, Help, Rule};
+use crate::config::Severity;
+use crate::syntax::Suppression;
+use crate::text::WorkspacePath;
+use crate::workspace::Snapshot;
+
+pub const UNUSED_SUPPRESSION: Rule = Rule(&Definition {
+    name: "unused-suppression",
+    severity: Severity::Info,
+    source: include_str!("unused_suppression.rs"),
+    check: Check::Step,
+});
+
+/// Removes the findings that are suppressed, and adds one for each suppression that removed none.
+pub(super) fn apply(
+    snapshot: &Snapshot,
+    path: &WorkspacePath,
+    suppressions: &[Suppression],
+    findings: &mut Vec<Finding>,
+) {
+    let hides = |suppression: &Suppression, finding: &Finding| {
+        &*suppression.rule == finding.rule.name()
+            && suppression.covers.touches(finding.range.start())
+    };
+    let is_off = |rule: Rule| {
+        rule == UNUSED_SUPPRESSION || snapshot.config().rules.get(&rule) == Some(&Severity::Off)
+    };
+    let mut unused = Vec::new();
+    for suppression in suppressions
+        .iter()
+        .filter(|suppression| !findings.iter().any(|finding| hides(suppression, finding)))
+    {
+        let name = &*suppression.rule;
+        let help = match Rule::named(name) {
+            Ok(rule) if is_off(rule) => continue,
+            Ok(_) => "remove it".to_owned(),
+            Err(advice) => advice,
+        };
+        let message = format!("this suppression of `{name}` hides nothing");
+        unused.push(Finding::new(
+            UNUSED_SUPPRESSION,
+            path,
+            suppression.range,
+            name,
+            message,
+            Help::Text(help),
+        ));
+    }
+    findings.extend(unused);
+    findings.retain(|finding| !suppressions.iter().any(|suppression| hides(suppression, finding)));
+}

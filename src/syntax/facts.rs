@@ -1,0 +1,127 @@
+//! The little that is kept of a file once it is parsed.
+
+use super::{Language, Suppression, Tag};
+use crate::text::TextRange;
+
+/// Every list is in source order.
+#[derive(Debug)]
+pub struct FileFacts {
+    pub language: &'static Language,
+    /// The first line with text on it, where findings about the whole file stand.
+    pub first_line: TextRange,
+    /// It has a function of more than two statements, a raise, or a class of two methods.
+    pub behavioural: bool,
+    /// A comment at its top says that a tool wrote it.
+    pub generated: bool,
+    pub units: Vec<Unit>,
+    pub raises: Vec<RaiseSite>,
+    pub definitions: Vec<Definition>,
+    pub tags: Vec<Tag>,
+    pub suppressions: Vec<Suppression>,
+}
+
+impl FileFacts {
+    pub fn unit_id_at(&self, offset: usize) -> Option<UnitId> {
+        innermost(&self.units, offset)
+    }
+}
+
+/// An index into [`FileFacts::units`].
+pub type UnitId = usize;
+
+/// A function, method or class.
+#[derive(Debug)]
+pub struct Unit {
+    /// Qualified within its file: `Client.load`.
+    pub symbol: Box<str>,
+    pub kind: UnitKind,
+    pub name: TextRange,
+    /// From its first decorator to the end of its body.
+    pub range: TextRange,
+    pub doc: Option<TextRange>,
+    pub parent: Option<UnitId>,
+    pub public: bool,
+    pub plumbing: Option<Plumbing>,
+}
+
+impl Unit {
+    pub fn short_name(&self) -> &str {
+        self.symbol.rsplit('.').next().unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnitKind {
+    Function,
+    Method,
+    Class,
+}
+
+/// Why a unit needs no tag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Plumbing {
+    AssigningConstructor,
+    MagicMethod,
+    Accessor,
+    Overload,
+    Abstract,
+    Empty,
+    Delegation,
+}
+
+#[derive(Debug)]
+pub struct RaiseSite {
+    /// The class, with an import alias undone.
+    pub class: Box<str>,
+    /// The class name as it is written.
+    pub name: TextRange,
+    /// From the keyword to the end of the statement.
+    pub statement: TextRange,
+    /// The name as written, if the site is a literal `raise Name(…)`. Only these count in `audit`.
+    pub literal: Option<Box<str>>,
+    /// The site may be a call that returns an exception, so `class` counts only if it is known
+    /// to be an exception class.
+    pub indirect: bool,
+    pub origin: Origin,
+    pub guard: Option<Guard>,
+}
+
+/// Where a file takes a raised name from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// Defined here, imported by a relative path, or bound in a way that the file does not show.
+    Nearby,
+    /// Imported from one of these absolute modules.
+    Modules(Vec<Box<str>>),
+    /// The language's own, unless one of the modules imported whole defines the name.
+    Builtin { wildcards: Vec<Box<str>> },
+}
+
+/// The condition under which a raise happens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Guard {
+    If(TextRange),
+    Unless(TextRange),
+    Caught(TextRange),
+}
+
+/// A class, or anything else that can be raised by name.
+#[derive(Debug)]
+pub struct Definition {
+    pub name: Box<str>,
+    pub range: TextRange,
+    /// Without their modules.
+    pub bases: Vec<Box<str>>,
+}
+
+pub(super) fn innermost(units: &[Unit], offset: usize) -> Option<UnitId> {
+    let last_begun = units.partition_point(|unit| unit.range.start() <= offset).checked_sub(1);
+    std::iter::successors(last_begun, |&id| units[id].parent)
+        .find(|&id| units[id].range.touches(offset))
+}
+
+impl Origin {
+    pub fn is_surely_builtin(&self) -> bool {
+        matches!(self, Self::Builtin { wildcards } if wildcards.is_empty())
+    }
+}

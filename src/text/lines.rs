@@ -1,0 +1,168 @@
+//! Lines and columns. LF, CRLF and a lone CR each end a line.
+
+use std::ops::Deref;
+
+use super::TextRange;
+
+/// A file's content with an index of its lines.
+#[derive(Debug)]
+pub struct Text {
+    content: String,
+    line_starts: Vec<u32>,
+}
+
+/// What a column counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Columns {
+    Bytes,
+    Utf16,
+    Chars,
+}
+
+/// Both start at zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LineColumn {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Columns {
+    fn width(self, c: char) -> usize {
+        match self {
+            Self::Bytes => c.len_utf8(),
+            Self::Utf16 => c.len_utf16(),
+            Self::Chars => 1,
+        }
+    }
+
+    /// The characters of a line before `column`. A column inside a character rounds down, and
+    /// one past the line's end stops there.
+    pub(super) fn before(
+        self,
+        line: impl Iterator<Item = char>,
+        column: usize,
+    ) -> impl Iterator<Item = char> {
+        let mut reached = 0;
+        line.take_while(move |&c| {
+            reached += self.width(c);
+            reached <= column && c != '\n' && c != '\r'
+        })
+    }
+}
+
+impl Text {
+    pub fn new(content: String) -> Self {
+        let bytes = content.as_bytes();
+        let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes)
+            .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
+        let line_starts = std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect();
+        Self { content, line_starts }
+    }
+
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start as usize <= offset) - 1
+    }
+
+    pub fn position(&self, offset: usize, columns: Columns) -> LineColumn {
+        let offset = self.content.floor_char_boundary(offset);
+        let line = self.line_of(offset);
+        let before = &self.content[self.line_starts[line] as usize..offset];
+        LineColumn { line, column: before.chars().map(|c| columns.width(c)).sum() }
+    }
+
+    /// The nearest valid offset to a position.
+    pub fn offset(&self, position: LineColumn, columns: Columns) -> usize {
+        let Some(line) = self.line(position.line) else {
+            return self.content.len();
+        };
+        let before = columns.before(line.of(self).chars(), position.column);
+        line.start() + before.map(char::len_utf8).sum::<usize>()
+    }
+
+    /// A line without its line end.
+    pub fn line(&self, line: usize) -> Option<TextRange> {
+        self.line_starts.get(line).map(|&start| line_at(self, start as usize))
+    }
+
+    /// The line end that this file uses.
+    pub fn newline(&self) -> &'static str {
+        match &self.content.as_bytes()[line_end(self, 0)..] {
+            [b'\r', b'\n', ..] => "\r\n",
+            [b'\r', ..] => "\r",
+            _ => "\n",
+        }
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.content
+    }
+}
+
+/// Skips the byte-order mark that some editors leave in the text they send.
+pub fn line_start(text: &str, offset: usize) -> usize {
+    match memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..offset]) {
+        Some(at) => at + 1,
+        None if text.starts_with('\u{feff}') => '\u{feff}'.len_utf8(),
+        None => 0,
+    }
+}
+
+pub fn line_end(text: &str, offset: usize) -> usize {
+    memchr::memchr2(b'\n', b'\r', &text.as_bytes()[offset..]).map_or(text.len(), |at| offset + at)
+}
+
+pub fn next_line_start(text: &str, offset: usize) -> usize {
+    let end = line_end(text, offset);
+    let width = if text[end..].starts_with("\r\n") { 2 } else { 1 };
+    text.len().min(end + width)
+}
+
+pub fn line_at(text: &str, offset: usize) -> TextRange {
+    TextRange::new(line_start(text, offset), line_end(text, offset))
+}
+
+/// Each line as a slice of `text`, without its line end.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = line_start(text, 0);
+    std::iter::from_fn(move || {
+        if start >= text.len() {
+            return None;
+        }
+        let end = line_end(text, start);
+        let line = &text[start..end];
+        start = next_line_start(text, end);
+        Some(line)
+    })
+}
+
+pub fn indentation(line: &str) -> &str {
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_follow_the_unit() {
+        let text = Text::new("a\r\n🎉é x\ry".into());
+        let x = text.find('x').unwrap();
+        for (columns, column) in [(Columns::Bytes, 7), (Columns::Utf16, 4), (Columns::Chars, 3)] {
+            let position = LineColumn { line: 1, column };
+            assert_eq!(text.position(x, columns), position);
+            assert_eq!(text.offset(position, columns), x);
+        }
+        assert_eq!(text.line_of(text.len()), 2);
+    }
+
+    #[test]
+    fn impossible_positions_are_clamped() {
+        let text = Text::new("🎉\r\nb".into());
+        let at = |line, column| text.offset(LineColumn { line, column }, Columns::Utf16);
+        assert_eq!([at(0, 1), at(0, 99), at(9, 0)], [0, 4, 7]);
+    }
+}

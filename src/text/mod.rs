@@ -1,0 +1,21 @@
+//! Text and places in it: decoding, byte ranges, lines and columns, paths.
+//!
+//! Knows no other module.
+
+mod buffer;
+mod encoding;
+mod lines;
+mod path;
+mod range;
+mod words;
+
+pub use buffer::Buffer;
+pub use encoding::{Encoding, decode, read, read_with_encoding};
+pub use lines::{
+    Columns, LineColumn, Text, indentation, line_at, line_end, line_start, lines, next_line_start,
+};
+pub use path::{WorkspacePath, normalize};
+pub use range::{TextEdit, TextRange};
+pub use words::{
+    counted, identifiers, is_identifier_char, nearest, one_line, whole_words, words_of,
+};

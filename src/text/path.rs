@@ -1,0 +1,112 @@
+//! Paths as reqlens prints and compares them.
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::ops::Deref;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+/// A path below the root, with `/` and without `.` or `..`. The root itself is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+pub struct WorkspacePath(Arc<str>);
+
+impl WorkspacePath {
+    /// `None` if `path` is not below `root`.
+    pub fn below(root: &Path, path: &Path) -> Option<Self> {
+        let relative = path.strip_prefix(root).ok()?;
+        Self::default().join(&relative.to_string_lossy())
+    }
+
+    /// Follows a relative path as a user wrote it. `None` if it is absolute or leaves the root.
+    pub fn join(&self, written: &str) -> Option<Self> {
+        if written.starts_with(['/', '\\'])
+            || written.get(1..3).is_some_and(|s| s == ":/" || s == ":\\")
+        {
+            return None;
+        }
+        let mut parts: Vec<&str> = self.split('/').filter(|part| !part.is_empty()).collect();
+        for part in written.split(['/', '\\']) {
+            match part {
+                "" | "." => {}
+                ".." => drop(parts.pop()?),
+                part => parts.push(part),
+            }
+        }
+        Some(Self(parts.join("/").into()))
+    }
+
+    pub fn parent(&self) -> Self {
+        Self(self.rsplit_once('/').map_or("", |(parent, _)| parent).into())
+    }
+
+    pub fn file_name(&self) -> &str {
+        self.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn stem(&self) -> &str {
+        let name = self.file_name();
+        name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+    }
+
+    pub fn extension(&self) -> &str {
+        self.file_name().rsplit_once('.').map_or("", |(_, extension)| extension)
+    }
+
+    /// The names of the folders on the way, innermost first.
+    pub fn folders(&self) -> impl Iterator<Item = &str> {
+        self.rsplit('/').skip(1)
+    }
+
+    /// The rest of this path if it is `folder` or inside it.
+    pub fn inside(&self, folder: &str) -> Option<&str> {
+        match self.strip_prefix(folder)? {
+            rest if folder.is_empty() || rest.is_empty() => Some(rest),
+            rest => rest.strip_prefix('/'),
+        }
+    }
+
+    /// Whether a folder on the way is, by convention, one of tests or of their input.
+    pub fn in_test_folder(&self) -> bool {
+        self.folders()
+            .any(|name| matches!(name, "test" | "tests" | "__tests__" | "testdata" | "fixtures"))
+    }
+
+    pub fn absolute(&self, root: &Path) -> PathBuf {
+        let mut path = root.to_owned();
+        path.extend(self.split('/').filter(|part| !part.is_empty()));
+        path
+    }
+}
+
+impl Deref for WorkspacePath {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Borrow<str> for WorkspacePath {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for WorkspacePath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// Resolves `.` and `..` without looking at the disk.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(result.pop()),
+            other => result.push(other),
+        }
+    }
+    result
+}

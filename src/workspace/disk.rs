@@ -1,0 +1,173 @@
+//! What a project's files held when they were last read.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::{Map, Value};
+
+use super::citations::Layer;
+use super::discovery::Discovery;
+use super::{Listing, Role};
+use crate::catalogue::{Catalogue, Document};
+use crate::config::Config;
+use crate::sphinx::SphinxProject;
+use crate::syntax::FileFacts;
+use crate::text::WorkspacePath;
+
+/// Cheap to clone: a change replaces only the parts that it touches.
+#[derive(Clone, Default)]
+pub struct Disk {
+    pub root: PathBuf,
+    pub config: Arc<Config>,
+    pub listing: Arc<Listing>,
+    pub sphinx: Arc<Vec<SphinxProject>>,
+    pub discovery: Arc<Discovery>,
+    /// The last needs.json that loaded.
+    pub built: Option<Built>,
+    /// The documents on disk have a need that the build lacks.
+    pub lacks_written_needs: bool,
+    pub problems: Vec<Problem>,
+    /// Requirement documents, and pages that could become one.
+    pub documents: Arc<BTreeMap<WorkspacePath, Page>>,
+    pub(super) written: Arc<Layer>,
+    pub sources: Arc<BTreeMap<WorkspacePath, Source>>,
+    pub(super) index: Arc<Index>,
+    /// The names under which its Python files can be imported.
+    pub(super) modules: Arc<FxHashSet<String>>,
+    /// While sources are still being read: the class names whose definitions are all in already.
+    pub(super) settled: Option<Arc<FxHashSet<Box<str>>>>,
+}
+
+#[derive(Clone)]
+pub struct Built {
+    pub path: PathBuf,
+    /// As messages name it.
+    pub name: String,
+    /// Each declared field's JSON schema.
+    pub fields: Arc<Map<String, Value>>,
+    pub(super) layer: Arc<Layer>,
+}
+
+/// Something that stops `check`, and that the editor works around with what it last had.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Problem {
+    Config(String),
+    BrokenCatalogue(String),
+    MissingCatalogue(String),
+    TooLarge(String),
+}
+
+#[derive(Clone)]
+pub struct Page {
+    /// The error is why it could not be read.
+    pub document: Result<Arc<Document>, String>,
+    /// Its needs are part of the catalogue.
+    pub counts: bool,
+    pub(super) stamp: Option<Stamp>,
+}
+
+#[derive(Clone)]
+pub struct Source {
+    /// The error is why it could not be analysed.
+    pub facts: Result<Arc<FileFacts>, String>,
+    pub role: Role,
+    pub(super) stamp: Option<Stamp>,
+}
+
+/// Changes whenever a file may have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Stamp {
+    modified: Option<SystemTime>,
+    length: u64,
+    /// The inode and its change time, where there are such.
+    identity: (u64, i64, i64),
+}
+
+/// For each name, the files in which it plays a part.
+#[derive(Default)]
+pub(super) struct Index {
+    pub defined: Postings,
+    pub inherited: Postings,
+    pub raised: Postings,
+    pub tagged: Postings,
+}
+
+pub(super) type Postings = FxHashMap<Box<str>, Vec<WorkspacePath>>;
+
+impl Disk {
+    pub const NO_CATALOGUE_ADVICE: &str = Discovery::ADVICE;
+
+    /// Whether the disk alone, without the open files, holds anything to check against.
+    pub fn has_catalogue(&self) -> bool {
+        self.built.is_some() || !self.written.catalogue.all().is_empty()
+    }
+
+    pub fn built_catalogue(&self) -> Option<Arc<Catalogue>> {
+        Some(self.built.as_ref()?.layer.catalogue.clone())
+    }
+
+    /// Whether every source file has been read.
+    pub fn is_complete(&self) -> bool {
+        self.settled.is_none()
+    }
+
+    /// A path as messages name it.
+    pub fn display(&self, path: &Path) -> String {
+        WorkspacePath::below(&self.root, path)
+            .map_or_else(|| path.display().to_string(), |path| path.to_string())
+    }
+}
+
+impl Problem {
+    pub fn message(&self) -> &str {
+        let (Self::Config(message)
+        | Self::BrokenCatalogue(message)
+        | Self::MissingCatalogue(message)
+        | Self::TooLarge(message)) = self;
+        message
+    }
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        let metadata = path.metadata().ok()?;
+        #[cfg(unix)]
+        let identity = {
+            use std::os::unix::fs::MetadataExt;
+            (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+        };
+        #[cfg(not(unix))]
+        let identity = (0, 0, 0);
+        Some(Self { modified: metadata.modified().ok(), length: metadata.len(), identity })
+    }
+}
+
+impl Index {
+    pub fn new(sources: &BTreeMap<WorkspacePath, Source>) -> Self {
+        let mut index = Self::default();
+        for (path, source) in sources {
+            let Ok(facts) = &source.facts else { continue };
+            let post = |postings: &mut Postings, name: &str| match postings.get_mut(name) {
+                Some(paths) if paths.last() == Some(path) => {}
+                Some(paths) => paths.push(path.clone()),
+                None => drop(postings.insert(name.into(), vec![path.clone()])),
+            };
+            for definition in &facts.definitions {
+                post(&mut index.defined, &definition.name);
+                definition.bases.iter().for_each(|base| post(&mut index.inherited, base));
+            }
+            facts.raises.iter().for_each(|site| post(&mut index.raised, &site.class));
+            for id in facts.tags.iter().filter_map(|tag| tag.requirement()) {
+                post(&mut index.tagged, id);
+                // A tag on a part of a need is found under the need too.
+                id.rsplit_once('.')
+                    .into_iter()
+                    .for_each(|(whole, _)| post(&mut index.tagged, whole));
+            }
+        }
+        index
+    }
+}

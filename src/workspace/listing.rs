@@ -1,0 +1,248 @@
+//! Which files a project has: one walk that honours ignore files and stays out of environments.
+//!
+//! The walk is done here, with the `ignore` crate's matchers, because the ignored folders matter
+//! too: needs.json is built into one.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::config;
+use crate::text::{self, WorkspacePath};
+
+/// Never the project's own code, and never where its docs are built.
+const FOREIGN_FOLDERS: [&str; 18] = [
+    ".git",
+    ".hg",
+    ".svn",
+    ".jj",
+    ".venv",
+    ".tox",
+    ".nox",
+    ".eggs",
+    ".direnv",
+    ".pixi",
+    ".cache",
+    ".mypy_cache",
+    ".ipynb_checkpoints",
+    "__pycache__",
+    "__pypackages__",
+    "node_modules",
+    "site-packages",
+    "dist-packages",
+];
+
+/// A folder with one of these in it is a virtual environment or a tool's cache.
+const FOREIGN_MARKERS: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
+
+/// A root with more entries than this is not one project.
+const MAX_ENTRIES: usize = 1_000_000;
+
+/// Every list is sorted.
+#[derive(Debug, Default)]
+pub struct Listing {
+    pub files: Vec<WorkspacePath>,
+    pub folders: Vec<WorkspacePath>,
+    /// Ignored folders and build output.
+    pub ignored_folders: Vec<WorkspacePath>,
+    /// Ignored files that are named `needs.json`.
+    pub ignored_needs: Vec<WorkspacePath>,
+    /// Folders that could not be listed, with the cause.
+    pub unreadable: Vec<(WorkspacePath, String)>,
+    /// Folders below the root with a `reqlens.toml` of their own.
+    pub nested_projects: Vec<WorkspacePath>,
+    /// The walk was given up.
+    pub too_large: bool,
+    root: PathBuf,
+    passed_over: FxHashSet<WorkspacePath>,
+    ignores: FxHashMap<WorkspacePath, Ignores>,
+}
+
+/// The ignore files in force in a folder, outermost first.
+type Ignores = Arc<Vec<Arc<Gitignore>>>;
+
+enum Folder {
+    Foreign,
+    Built,
+    Unreadable(String),
+    Listed(Ignores, Vec<(WorkspacePath, Entry)>),
+}
+
+enum Entry {
+    File,
+    Folder,
+    IgnoredFile,
+    IgnoredFolder,
+    /// A link to a folder outside the root, and its target.
+    Link(PathBuf),
+}
+
+impl Listing {
+    pub fn read(root: &Path) -> Self {
+        let mut listing = Self { root: root.to_owned(), ..Self::default() };
+        let mut followed = FxHashSet::default();
+        let mut level = vec![(WorkspacePath::default(), outer_ignores(root))];
+        while !level.is_empty() && !listing.too_large {
+            let read = |(path, ignores): (WorkspacePath, Ignores)| {
+                (read_folder(root, &path, ignores), path)
+            };
+            let folders: Vec<_> = std::mem::take(&mut level).into_par_iter().map(read).collect();
+            for (folder, path) in folders {
+                listing.add(path, folder, &mut level, &mut followed);
+            }
+            listing.too_large = listing.files.len() + listing.folders.len() > MAX_ENTRIES;
+        }
+        for list in [&mut listing.files, &mut listing.folders, &mut listing.ignored_folders] {
+            list.sort_unstable();
+        }
+        let configs = listing.files.iter().filter(|file| file.file_name() == config::FILE_NAME);
+        listing.nested_projects =
+            configs.map(WorkspacePath::parent).filter(|folder| !folder.is_empty()).collect();
+        listing
+    }
+
+    pub fn has_file(&self, path: &str) -> bool {
+        self.files.binary_search_by(|file| (**file).cmp(path)).is_ok()
+    }
+
+    /// Whether the walk takes `path`, or would once it is saved.
+    pub fn admits(&self, path: &WorkspacePath) -> bool {
+        let mut folder = path.parent();
+        while !self.ignores.contains_key(&folder) {
+            if self.passed_over.contains(&folder)
+                || FOREIGN_FOLDERS.contains(&folder.file_name())
+                || folder.is_empty()
+            {
+                return false;
+            }
+            folder = folder.parent();
+        }
+        !is_ignored(&self.ignores[&folder], &path.absolute(&self.root), false)
+    }
+
+    fn add(
+        &mut self,
+        path: WorkspacePath,
+        folder: Folder,
+        next: &mut Vec<(WorkspacePath, Ignores)>,
+        followed: &mut FxHashSet<PathBuf>,
+    ) {
+        let Folder::Listed(ignores, entries) = folder else {
+            match folder {
+                Folder::Built => self.ignored_folders.push(path.clone()),
+                Folder::Unreadable(cause) => self.unreadable.push((path.clone(), cause)),
+                _ => {}
+            }
+            self.passed_over.insert(path);
+            return;
+        };
+        for (child, entry) in entries {
+            match entry {
+                Entry::File => self.files.push(child),
+                Entry::Folder => next.push((child, ignores.clone())),
+                Entry::Link(target) => {
+                    if !followed.iter().any(|seen| target.starts_with(seen))
+                        && followed.insert(target)
+                    {
+                        next.push((child, ignores.clone()));
+                    }
+                }
+                Entry::IgnoredFolder => {
+                    self.passed_over.insert(child.clone());
+                    self.ignored_folders.push(child);
+                }
+                Entry::IgnoredFile if child.file_name() == "needs.json" => {
+                    self.ignored_needs.push(child)
+                }
+                Entry::IgnoredFile => {}
+            }
+        }
+        self.ignores.insert(path.clone(), ignores);
+        self.folders.push(path);
+    }
+}
+
+/// The entries of a folder by name, or `None` if it is an environment or a cache.
+pub(super) fn own_entries(folder: &Path) -> std::io::Result<Option<Vec<(String, fs::FileType)>>> {
+    let named = |entry: fs::DirEntry| {
+        Some((entry.file_name().to_string_lossy().into_owned(), entry.file_type().ok()?))
+    };
+    let mut entries: Vec<_> = fs::read_dir(folder)?.flatten().filter_map(named).collect();
+    if entries.iter().any(|(name, _)| FOREIGN_MARKERS.contains(&name.as_str())) {
+        return Ok(None);
+    }
+    entries.retain(|(name, _)| !FOREIGN_FOLDERS.contains(&name.as_str()));
+    entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    Ok(Some(entries))
+}
+
+fn read_folder(root: &Path, path: &WorkspacePath, mut ignores: Ignores) -> Folder {
+    let folder = path.absolute(root);
+    let entries = match own_entries(&folder) {
+        Ok(Some(entries)) => entries,
+        Ok(None) => return Folder::Foreign,
+        Err(error) => return Folder::Unreadable(error.to_string()),
+    };
+    let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+    if path.file_name() == "_build" || (has(".buildinfo") && !path.is_empty()) {
+        return Folder::Built;
+    }
+    for name in [".gitignore", ".ignore"].into_iter().filter(|name| has(name)) {
+        Arc::make_mut(&mut ignores).extend(read_ignore_file(&folder, &folder.join(name)));
+    }
+    let classify = |(name, kind): &(String, fs::FileType)| {
+        let absolute = folder.join(name);
+        let target = kind.is_symlink().then(|| dunce::canonicalize(&absolute).ok()).flatten();
+        let is_folder = target.as_ref().map_or(kind.is_dir(), |target| target.is_dir());
+        let entry = match (is_ignored(&ignores, &absolute, is_folder), target) {
+            (true, _) if is_folder => Entry::IgnoredFolder,
+            (true, _) => Entry::IgnoredFile,
+            // What a link inside the root points at is listed under its own name.
+            (_, Some(target)) if target.starts_with(root) || root.starts_with(&target) => {
+                return None;
+            }
+            (_, Some(target)) if is_folder => Entry::Link(target),
+            _ if is_folder => Entry::Folder,
+            (_, target) if kind.is_file() || target.is_some() => Entry::File,
+            _ => return None,
+        };
+        Some((path.join(name)?, entry))
+    };
+    let entries = entries.iter().filter_map(classify).collect();
+    Folder::Listed(ignores, entries)
+}
+
+/// The ignore files between the git root and `root`. A user's global one is not read, so that
+/// every machine sees the same files.
+fn outer_ignores(root: &Path) -> Ignores {
+    let Some(top) = config::git_root(root) else { return Ignores::default() };
+    let mut folders: Vec<&Path> =
+        root.ancestors().skip(1).take_while(|folder| folder.starts_with(top)).collect();
+    folders.reverse();
+    let files = folders
+        .into_iter()
+        .filter_map(|folder| read_ignore_file(folder, &folder.join(".gitignore")));
+    let mut ignores: Vec<_> =
+        read_ignore_file(top, &top.join(".git/info/exclude")).into_iter().chain(files).collect();
+    // A repository that ignores the root, as one of dotfiles does, has no say inside it.
+    ignores.retain(|ignore| !ignore.matched_path_or_any_parents(root, true).is_ignore());
+    Arc::new(ignores)
+}
+
+pub fn read_ignore_file(folder: &Path, file: &Path) -> Option<Arc<Gitignore>> {
+    let mut builder = GitignoreBuilder::new(folder);
+    for line in text::lines(&text::read(file).ok()?) {
+        // Like git, pass over a line that is no valid pattern.
+        builder.add_line(None, line).ok();
+    }
+    builder.build().ok().map(Arc::new)
+}
+
+fn is_ignored(ignores: &Ignores, path: &Path, is_folder: bool) -> bool {
+    let mut verdicts = ignores.iter().rev().map(|ignore| ignore.matched(path, is_folder));
+    verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+}

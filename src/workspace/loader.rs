@@ -1,0 +1,355 @@
+//! Reads a project from disk, and reads again only what has changed.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::citations::Layer;
+use super::discovery::Discovery;
+use super::disk::{Built, Index, Page, Stamp};
+use super::{Disk, Listing, Problem, Role, Source, scope};
+use crate::catalogue::{Catalogue, Document, needs_json};
+use crate::config::{self, Markup, Overrides};
+use crate::sphinx::{self, SphinxProject};
+use crate::syntax::{Language, Reparser};
+use crate::text::{self, Text, WorkspacePath};
+
+pub struct Loader {
+    overrides: Overrides,
+    disk: Disk,
+    /// The needs.json that was last tried, and the error if it did not load.
+    attempt: Option<(PathBuf, Option<Stamp>, Option<String>)>,
+    /// Source files that `Disk::sources` lacks or has in an older state.
+    unread: Vec<(WorkspacePath, &'static Language)>,
+}
+
+impl Loader {
+    /// `root` is canonical.
+    pub fn new(root: PathBuf, overrides: Overrides) -> Self {
+        Self {
+            overrides,
+            disk: Disk { root, ..Disk::default() },
+            attempt: None,
+            unread: Vec::new(),
+        }
+    }
+
+    pub fn disk(&self) -> &Disk {
+        &self.disk
+    }
+
+    pub fn load(mut self) -> Disk {
+        self.survey(&FxHashSet::default());
+        self.read_sources(usize::MAX);
+        self.disk
+    }
+
+    /// Loads all but the source files.
+    pub fn load_catalogue(mut self) -> Disk {
+        self.survey(&FxHashSet::default());
+        self.disk
+    }
+
+    /// Brings all but the sources up to date, and notes which of those to read. A `touched` file
+    /// is read even if its stamp is the same, as it is after two writes in one clock tick.
+    pub(super) fn survey(&mut self, touched: &FxHashSet<PathBuf>) {
+        let before = self.disk.clone();
+        let disk = &mut self.disk;
+        disk.problems.clear();
+        match config::load(&disk.root, &self.overrides) {
+            Ok(config) if config != *disk.config => disk.config = Arc::new(config),
+            Ok(_) => {}
+            Err(error) => disk.problems.push(Problem::Config(format!("{error:#}"))),
+        }
+        let mut listing = Listing::read(&disk.root);
+        if listing.too_large {
+            let root = disk.root.display();
+            disk.problems.push(Problem::TooLarge(format!("{root} holds over a million files\nhelp: run reqlens in one project, or put a reqlens.toml there")));
+            listing = Listing::default();
+        }
+        disk.listing = Arc::new(listing);
+        let own_files: Vec<_> = disk
+            .listing
+            .files
+            .iter()
+            .filter(|file| {
+                scope::why_left_out(file, &config::Config::default(), &disk.listing).is_none()
+            })
+            .cloned()
+            .collect();
+        let projects = sphinx::discover(&disk.root, &own_files);
+        if projects != *disk.sphinx {
+            disk.sphinx = Arc::new(projects);
+        }
+        disk.discovery = Arc::new(Discovery::run(
+            &disk.root,
+            &disk.config,
+            &self.overrides,
+            &disk.listing,
+            &disk.sphinx,
+        ));
+
+        let files_changed = disk.listing.files != before.listing.files;
+        if files_changed {
+            let root_name = disk.root.file_name().unwrap_or_default().to_string_lossy();
+            disk.modules =
+                Arc::new(super::definitions::module_names(&root_name, &disk.listing.files));
+        }
+        let settings_changed = !Arc::ptr_eq(&disk.config, &before.config)
+            || !Arc::ptr_eq(&disk.sphinx, &before.sphinx);
+        let is_current = |path: &WorkspacePath, stamp: Option<Stamp>| {
+            let absolute = path.absolute(&before.root);
+            !settings_changed
+                && !touched.contains(&absolute)
+                && stamp.is_some()
+                && stamp == Stamp::of(&absolute)
+        };
+        self.read_catalogue(touched, files_changed);
+        self.read_documents(&is_current, files_changed);
+        let disk = &mut self.disk;
+        // Inside another directive, such as `only`, a need may be left out on purpose.
+        let mut written =
+            disk.written.catalogue.all().iter().filter(|need| {
+                need.written().is_some_and(|written| written.directive.is_top_level())
+            });
+        disk.lacks_written_needs = disk
+            .built_catalogue()
+            .is_some_and(|built| written.any(|need| built.with_id(&need.id).is_empty()));
+        let mut kept = BTreeMap::new();
+        self.unread.clear();
+        for path in &disk.listing.files {
+            let Some(language) = Language::of_extension(path.extension()) else { continue };
+            match disk.sources.get(path).filter(|source| is_current(path, source.stamp)) {
+                Some(source) => {
+                    let says_generated = source.facts.as_ref().is_ok_and(|facts| facts.generated);
+                    let role =
+                        Role::of(path, language, says_generated, &disk.config, &disk.listing);
+                    kept.insert(path.clone(), Source { role, ..source.clone() });
+                }
+                None => self.unread.push((path.clone(), language)),
+            }
+        }
+        disk.sources = Arc::new(kept);
+        disk.settled = Some(Arc::default());
+    }
+
+    /// Reads up to `count` source files, and says whether that was all.
+    pub(super) fn read_sources(&mut self, count: usize) -> bool {
+        let batch = self.unread.split_off(self.unread.len().saturating_sub(count));
+        self.add_sources(batch);
+        if self.unread.is_empty() && !self.disk.is_complete() {
+            self.disk.index = Arc::new(Index::new(&self.disk.sources));
+            self.disk.settled = None;
+        }
+        self.unread.is_empty()
+    }
+
+    /// Reads at once the files that may define one of `names`. Searching is some fifty times
+    /// quicker than parsing, so an open file need not wait for the whole project. Returns whether
+    /// any name was new.
+    pub(super) fn settle(&mut self, mut names: FxHashSet<Box<str>>) -> bool {
+        names.retain(|name| {
+            self.disk.settled.as_ref().is_some_and(|settled| !settled.contains(name))
+        });
+        if names.is_empty() {
+            return false;
+        }
+        let root = &self.disk.root;
+        let escaped: Vec<String> = names.iter().map(|name| regex::escape(name)).collect();
+        let definition = format!(
+            r"(?-u:\b)(?:class|struct|enum|interface|type|record)[ \t][^\n(:]*?(?:{})(?-u:\b)",
+            escaped.join("|")
+        );
+        let definition = regex::bytes::Regex::new(&definition).ok();
+        let may_define = |(path, _): &(WorkspacePath, _)| {
+            let matches = |text: String| {
+                definition.as_ref().is_none_or(|regex| regex.is_match(text.as_bytes()))
+            };
+            text::read(&path.absolute(root)).is_ok_and(matches)
+        };
+        let likely;
+        (likely, self.unread) =
+            std::mem::take(&mut self.unread).into_par_iter().partition(may_define);
+        self.add_sources(likely);
+        self.disk.index = Arc::new(Index::new(&self.disk.sources));
+        Arc::make_mut(self.disk.settled.get_or_insert_default()).extend(names);
+        true
+    }
+
+    pub(super) fn unread(&self) -> usize {
+        self.unread.len()
+    }
+
+    /// Whether needs.json differs from when it was last tried.
+    pub(super) fn catalogue_changed(&self) -> bool {
+        self.attempt.as_ref().is_some_and(|(path, stamp, _)| *stamp != Stamp::of(path))
+    }
+
+    pub(super) fn config_override(&self) -> Option<&Path> {
+        self.overrides.config.as_deref()
+    }
+
+    fn add_sources(&mut self, batch: Vec<(WorkspacePath, &'static Language)>) {
+        let disk = &self.disk;
+        let read: Vec<_> = batch
+            .into_par_iter()
+            .with_max_len(4)
+            .map(|(path, language)| (read_source(disk, &path, language), path))
+            .collect();
+        Arc::make_mut(&mut self.disk.sources)
+            .extend(read.into_iter().map(|(source, path)| (path, source)));
+    }
+
+    fn read_catalogue(&mut self, touched: &FxHashSet<PathBuf>, files_changed: bool) {
+        let disk = &mut self.disk;
+        let last_good = disk.built.as_ref().map(|built| built.path.clone());
+        let Some(path) = disk.discovery.chosen.clone().or(last_good) else { return };
+        let (name, stamp) = (disk.display(&path), Stamp::of(&path));
+        let is_known =
+            self.attempt.as_ref().is_some_and(|tried| (&tried.0, tried.1) == (&path, stamp))
+                && !touched.contains(&path);
+        let mut fresh = None;
+        if !is_known {
+            let loaded = needs_json::read(&path, &name);
+            self.attempt = Some((
+                path.clone(),
+                stamp,
+                loaded.as_ref().err().map(|error| format!("{error:#}")),
+            ));
+            fresh = loaded.ok();
+        }
+        let layer = |catalogue| Arc::new(Layer::new(catalogue, &disk.root, &disk.listing));
+        if let Some(loaded) = fresh {
+            disk.built = Some(Built {
+                path,
+                name: name.clone(),
+                fields: Arc::new(loaded.fields),
+                layer: layer(Arc::new(loaded.catalogue)),
+            });
+        } else if let Some(built) = disk.built.as_mut().filter(|_| files_changed) {
+            built.layer = layer(built.layer.catalogue.clone());
+        }
+        match self.attempt.as_ref().and_then(|tried| tried.2.as_ref()) {
+            Some(_) if stamp.is_none() => {
+                let cure = if disk.discovery.stated {
+                    "build the docs, or correct the path"
+                } else {
+                    "build the docs again"
+                };
+                disk.problems.push(Problem::MissingCatalogue(format!(
+                    "{name} does not exist\nhelp: {cure}"
+                )));
+            }
+            Some(error) => disk
+                .problems
+                .push(Problem::BrokenCatalogue(format!("{error}\nhelp: build the docs again"))),
+            None => {}
+        }
+    }
+
+    fn read_documents(
+        &mut self,
+        is_current: &(dyn Fn(&WorkspacePath, Option<Stamp>) -> bool + Sync),
+        files_changed: bool,
+    ) {
+        let disk = &self.disk;
+        let read = |path: &WorkspacePath| {
+            let markup = Markup::of_extension(path.extension())?;
+            let page = match disk.documents.get(path).filter(|page| is_current(path, page.stamp)) {
+                Some(page) => page.clone(),
+                None => {
+                    let absolute = path.absolute(&disk.root);
+                    let stamp = Stamp::of(&absolute);
+                    let document = text::read(&absolute)
+                        .map(|text| disk.parse_document(path, Arc::new(Text::new(text)), markup));
+                    Page {
+                        document: document.map(Arc::new).map_err(|error| error.to_string()),
+                        counts: false,
+                        stamp,
+                    }
+                }
+            };
+            Some((path.clone(), Page { counts: disk.builds(path), ..page }))
+        };
+        let is_wanted = |path: &&WorkspacePath| {
+            scope::why_left_out(path, &disk.config, &disk.listing).is_none()
+        };
+        let mut pages: BTreeMap<_, _> =
+            disk.listing.files.par_iter().filter(is_wanted).filter_map(read).collect();
+
+        let includes = |page: &Page| {
+            page.document.iter().flat_map(|document| document.includes.clone()).collect::<Vec<_>>()
+        };
+        let mut included: Vec<_> =
+            pages.values().filter(|page| page.counts).flat_map(includes).collect();
+        while let Some(path) = included.pop() {
+            if let Some(page) = pages.get_mut(&path).filter(|page| !page.counts) {
+                page.counts = true;
+                included.extend(includes(page));
+            }
+        }
+        let needs = |pages: &BTreeMap<WorkspacePath, Page>| -> Vec<_> {
+            pages
+                .values()
+                .filter(|page| page.counts)
+                .flat_map(|page| &page.document)
+                .flat_map(|document| document.needs.clone())
+                .collect()
+        };
+        let (old, new) = (needs(&disk.documents), needs(&pages));
+        let is_same =
+            old.len() == new.len() && old.iter().zip(&new).all(|(old, new)| Arc::ptr_eq(old, new));
+        if !is_same || files_changed {
+            let catalogue = if is_same {
+                disk.written.catalogue.clone()
+            } else {
+                Arc::new(Catalogue::new(new))
+            };
+            self.disk.written = Arc::new(Layer::new(catalogue, &disk.root, &disk.listing));
+        }
+        self.disk.documents = Arc::new(pages);
+    }
+}
+
+impl Disk {
+    pub(super) fn parse_document(
+        &self,
+        path: &WorkspacePath,
+        text: Arc<Text>,
+        markup: Markup,
+    ) -> Document {
+        Document::parse(path, text, markup, sphinx::project_of(&self.sphinx, path))
+    }
+
+    /// Whether a document is a page of the docs. Without a Sphinx project, any can be.
+    pub fn builds(&self, path: &WorkspacePath) -> bool {
+        let in_project = |project: &SphinxProject| project.builds(path);
+        if self.sphinx.is_empty() {
+            !path.in_test_folder()
+        } else {
+            sphinx::project_of(&self.sphinx, path).is_some_and(in_project)
+        }
+    }
+}
+
+fn read_source(disk: &Disk, path: &WorkspacePath, language: &'static Language) -> Source {
+    let absolute = path.absolute(&disk.root);
+    let stamp = Stamp::of(&absolute);
+    let text = text::read(&absolute);
+    let is_binary = text.as_ref().is_err_and(|error| error.kind() == ErrorKind::InvalidData);
+    let analyse = |text: String| {
+        language.analyse(&text, &disk.config.tags.patterns, &mut Reparser::default())
+    };
+    let facts = text.map_err(|error| error.to_string()).and_then(analyse).map(Arc::new);
+    let says_generated = facts.as_ref().is_ok_and(|facts| facts.generated);
+    let role = if is_binary {
+        Role::Unchecked("it is a binary file")
+    } else {
+        Role::of(path, language, says_generated, &disk.config, &disk.listing)
+    };
+    Source { facts, role, stamp }
+}

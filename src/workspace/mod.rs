@@ -1,0 +1,28 @@
+//! The files of one project, on disk or open, handed out as immutable [`Snapshot`]s.
+//!
+//! A [`Loader`] reads the disk into a [`Disk`]; [`OpenFiles`] lays the editor's buffers over it.
+//! Knows nothing of rules or of the protocol.
+
+mod citations;
+mod coverage;
+mod definitions;
+mod discovery;
+mod disk;
+mod listing;
+mod loader;
+mod requirements;
+mod scope;
+mod snapshot;
+mod watch;
+mod write;
+
+pub use citations::Cited;
+pub use coverage::Cover;
+pub use disk::{Disk, Problem, Source};
+pub use listing::Listing;
+pub use loader::Loader;
+pub use requirements::{Location, Requirements};
+pub use scope::Role;
+pub use snapshot::{OpenFiles, Snapshot};
+pub use watch::{Update, Watch};
+pub use write::{real_path, resolve, rewrite, write};

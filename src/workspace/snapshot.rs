@@ -1,0 +1,219 @@
+//! The disk with the open files laid over it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::citations::Layer;
+use super::disk::Postings;
+use super::{Disk, Role, Source, scope};
+use crate::catalogue::{Catalogue, Document};
+use crate::config::{Config, Markup};
+use crate::syntax::{FileFacts, Language, Reparser};
+use crate::text::{self, Text, WorkspacePath};
+
+/// One immutable state of a project. Cheap to clone.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub disk: Arc<Disk>,
+    pub(super) open: Arc<BTreeMap<WorkspacePath, OpenFile>>,
+    /// The needs in the open documents.
+    pub(super) open_needs: Arc<Layer>,
+}
+
+#[derive(Clone)]
+pub struct OpenFile {
+    text: Arc<Text>,
+    source: Option<Source>,
+    document: Option<Arc<Document>>,
+}
+
+/// Owns the open files of a project, and analyses each again only when it has to.
+#[derive(Default)]
+pub struct OpenFiles {
+    files: BTreeMap<WorkspacePath, Tracked>,
+    last: Option<Snapshot>,
+}
+
+struct Tracked {
+    text: Arc<Text>,
+    parser: Reparser,
+}
+
+impl OpenFiles {
+    pub fn set(&mut self, path: &WorkspacePath, text: Arc<Text>) {
+        let parser = self.files.remove(path).map(|tracked| tracked.parser).unwrap_or_default();
+        self.files.insert(path.clone(), Tracked { text, parser });
+    }
+
+    pub fn close(&mut self, path: &WorkspacePath) {
+        self.files.remove(path);
+    }
+
+    pub fn snapshot(&mut self, disk: &Arc<Disk>) -> Snapshot {
+        let last = self.last.take().filter(|last| Arc::ptr_eq(&last.disk, disk));
+        let mut open = BTreeMap::new();
+        for (path, tracked) in &mut self.files {
+            let known = last
+                .as_ref()
+                .and_then(|last| last.open.get(path))
+                .filter(|file| Arc::ptr_eq(&file.text, &tracked.text));
+            open.insert(
+                path.clone(),
+                known.cloned().unwrap_or_else(|| tracked.analyse(path, disk)),
+            );
+        }
+        let documents = |files: &BTreeMap<WorkspacePath, OpenFile>| {
+            files
+                .values()
+                .filter_map(|file| file.document.as_ref().map(Arc::as_ptr))
+                .collect::<Vec<_>>()
+        };
+        let open_needs = match last.filter(|last| documents(&last.open) == documents(&open)) {
+            Some(last) => last.open_needs,
+            None => {
+                let needs = open
+                    .values()
+                    .flat_map(|file| &file.document)
+                    .flat_map(|document| document.needs.clone());
+                Arc::new(Layer::new(
+                    Arc::new(Catalogue::new(needs.collect())),
+                    &disk.root,
+                    &disk.listing,
+                ))
+            }
+        };
+        self.last.insert(Snapshot { disk: disk.clone(), open: Arc::new(open), open_needs }).clone()
+    }
+}
+
+impl Tracked {
+    fn analyse(&mut self, path: &WorkspacePath, disk: &Disk) -> OpenFile {
+        let admitted = disk.listing.admits(path);
+        let source =
+            Language::of_extension(path.extension()).filter(|_| admitted).map(|language| {
+                let facts = language
+                    .analyse(&self.text, &disk.config.tags.patterns, &mut self.parser)
+                    .map(Arc::new);
+                let says_generated = facts.as_ref().is_ok_and(|facts| facts.generated);
+                Source {
+                    facts,
+                    role: Role::of(path, language, says_generated, &disk.config, &disk.listing),
+                    stamp: None,
+                }
+            });
+        let is_new_page = || {
+            admitted
+                && disk.builds(path)
+                && scope::why_left_out(path, &disk.config, &disk.listing).is_none()
+        };
+        let counts = disk.documents.get(path).map_or_else(is_new_page, |page| page.counts);
+        let markup = Markup::of_extension(path.extension()).filter(|_| counts);
+        let document =
+            markup.map(|markup| Arc::new(disk.parse_document(path, self.text.clone(), markup)));
+        OpenFile { text: self.text.clone(), source, document }
+    }
+}
+
+impl Snapshot {
+    pub fn of(disk: Disk) -> Self {
+        OpenFiles::default().snapshot(&Arc::new(disk))
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.disk.config
+    }
+
+    pub fn is_open(&self, path: &str) -> bool {
+        self.open.contains_key(path)
+    }
+
+    pub fn exists(&self, path: &WorkspacePath) -> bool {
+        self.is_open(path) || path.absolute(&self.disk.root).symlink_metadata().is_ok()
+    }
+
+    /// Whether no link on the way to `path` leads out of the root.
+    pub fn stays_inside(&self, path: &WorkspacePath) -> bool {
+        super::real_path(&path.absolute(&self.disk.root)).starts_with(&self.disk.root)
+    }
+
+    /// Reads the file if its text is not held.
+    pub fn text(&self, path: &WorkspacePath) -> Option<Arc<Text>> {
+        let held = self
+            .open
+            .get(path)
+            .map(|file| file.text.clone())
+            .or_else(|| self.document(path)?.text.clone());
+        held.or_else(|| {
+            text::read(&path.absolute(&self.disk.root)).ok().map(Text::new).map(Arc::new)
+        })
+    }
+
+    pub fn source(&self, path: &str) -> Option<&Source> {
+        match self.open.get(path) {
+            Some(file) => file.source.as_ref(),
+            None => self.disk.sources.get(path),
+        }
+    }
+
+    pub fn facts(&self, path: &str) -> Option<&FileFacts> {
+        self.source(path)?.facts.as_deref().ok()
+    }
+
+    /// A document whose needs are part of the catalogue.
+    pub fn document(&self, path: &str) -> Option<&Document> {
+        match self.open.get(path) {
+            Some(file) => file.document.as_deref(),
+            None => {
+                self.disk.documents.get(path).filter(|page| page.counts)?.document.as_deref().ok()
+            }
+        }
+    }
+
+    /// Sorted.
+    pub fn source_paths(&self) -> Vec<&WorkspacePath> {
+        self.merged(self.disk.sources.keys()).filter(|path| self.source(path).is_some()).collect()
+    }
+
+    /// Sorted.
+    pub fn document_paths(&self) -> Vec<&WorkspacePath> {
+        self.merged(self.disk.documents.keys())
+            .filter(|path| self.document(path).is_some())
+            .collect()
+    }
+
+    /// The class names that must be searched for before the findings of `path` are complete.
+    pub fn unsettled_names(&self, path: &str) -> Vec<Box<str>> {
+        let (Some(settled), Some(facts)) = (&self.disk.settled, self.facts(path)) else {
+            return Vec::new();
+        };
+        let is_open_question = |site: &&crate::syntax::RaiseSite| {
+            !settled.contains(&site.class)
+                && !site.origin.is_surely_builtin()
+                && !facts.definitions.iter().any(|definition| definition.name == site.class)
+        };
+        facts.raises.iter().filter(is_open_question).map(|site| site.class.clone()).collect()
+    }
+
+    /// The source files in which `name` may play the part that `postings` records.
+    pub(super) fn sources_with<'a>(
+        &'a self,
+        postings: &'a Postings,
+        name: &str,
+    ) -> impl Iterator<Item = (&'a WorkspacePath, Role, &'a FileFacts)> + use<'a> {
+        let closed = postings.get(name).into_iter().flatten().filter(|path| !self.is_open(path));
+        self.open.keys().chain(closed).filter_map(|path| {
+            let source = self.source(path)?;
+            Some((path, source.role, source.facts.as_deref().ok()?))
+        })
+    }
+
+    fn merged<'a>(
+        &'a self,
+        on_disk: impl Iterator<Item = &'a WorkspacePath>,
+    ) -> impl Iterator<Item = &'a WorkspacePath> {
+        let mut paths: Vec<_> = on_disk.chain(self.open.keys()).collect();
+        paths.sort();
+        paths.dedup();
+        paths.into_iter()
+    }
+}
