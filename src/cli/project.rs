@@ -37,14 +37,15 @@ impl ProjectArgs {
             return Ok(root);
         }
         let here = dunce::canonicalize(".").context("cannot read the working folder")?;
-        let own = config::root_above(&here).unwrap_or(&here);
+        let marked = config::root_above(&here);
+        let own = marked.unwrap_or(&here);
         let Some(near) = near.and_then(|near| dunce::canonicalize(near).ok()) else {
             return Ok(own.to_owned());
         };
         let folder = if near.is_dir() { &near } else { near.parent().unwrap_or(&near) };
         let is_inside = near.starts_with(own);
         let other = config::root_above(folder)
-            .filter(|other| !is_inside || config::config_in(other).is_some());
+            .filter(|other| !is_inside || marked.is_none() || config::config_in(other).is_some());
         Ok(other.unwrap_or(if is_inside { own } else { folder }).to_owned())
     }
 

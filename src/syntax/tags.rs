@@ -48,7 +48,9 @@ pub(super) fn find(text: &str, outline: &Outline, patterns: &[TagPattern]) -> Ve
             examples = Examples::default();
         }
         previous_end = comment.range.end();
-        for line in text::lines(comment.range.of(text)).filter(|line| !examples.includes(line)) {
+        for line in
+            text::lines(comment.range.of(text)).filter(|line| !examples.includes(text, line))
+        {
             for (written, target) in targets(line, patterns) {
                 tags.push(Tag {
                     target,
@@ -170,14 +172,15 @@ struct Examples {
 }
 
 impl Examples {
-    fn includes(&mut self, line: &str) -> bool {
+    fn includes(&mut self, text: &str, line: &str) -> bool {
         let content = line.trim_start().trim_start_matches(['#', '/', '*', '!']).trim_start();
         if content.starts_with("```") || content.starts_with("~~~") {
             // A row of tildes underlines a heading.
             self.fenced ^= !content.starts_with("~~~~") && content.matches("```").count() < 2;
             return true;
         }
-        let depth = line.len() - content.len();
+        let start = TextRange::within(text, line).start();
+        let depth = start - text::line_start(text, start) + line.len() - content.len();
         if self.fenced
             || content.is_empty()
             || self.literal_below.is_some_and(|opener| depth > opener)
@@ -190,8 +193,7 @@ impl Examples {
         } else {
             content.trim_end().ends_with("::")
         };
-        // The first line of a docstring does not show its indentation.
-        self.literal_below = (opens && !line.starts_with(['"', '\''])).then_some(depth);
+        self.literal_below = opens.then_some(depth);
         content.starts_with(">>>") || content.starts_with("... ")
     }
 }

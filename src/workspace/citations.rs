@@ -84,7 +84,7 @@ impl Resolver<'_> {
     }
 
     fn resolve(&mut self, written: &str) -> Cited {
-        if written.contains([',', ' ']) && without_symbol(written) != written {
+        if written[without_symbol(written).len()..].contains([',', ' ']) {
             return Cited::Missing(None);
         }
         if written.split_once("://").is_some_and(|(scheme, rest)| {
