@@ -1,0 +1,15 @@
+//! Every test here drives the real binary, on a project in a temporary folder.
+
+mod audit;
+mod catalogue;
+mod cli;
+mod client;
+mod docs;
+mod documents;
+mod drafts;
+mod editing;
+mod fixture;
+mod navigation;
+mod python;
+mod rules;
+mod watching;
