@@ -72,6 +72,12 @@ pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
     };
     let outcome = if args.write { "added" } else { "`--write` adds" };
     note("note", &format!("{outcome} {} to {page}{tags}", draft.ids.join(", ")));
+    if args.write && !snapshot.has_catalogue() {
+        note(
+            "note",
+            "that is the first requirement; `reqlens check` now shows what else is lacking",
+        );
+    }
     Ok(Outcome::Clean)
 }
 

@@ -61,6 +61,11 @@ fn config_for(snapshot: &Snapshot) -> String {
 # Let only these types cover code:
 # types = {types}
 
+[draft]
+# A stub follows the needs around it. These override what it learns:
+# id = \"REQ_{{NAME}}_{{nnn}}\"
+# file = \"docs/requirements.rst\"
+
 [rules]
 # `reqlens explain` lists the rules.
 # missing-spec-tag = \"warning\"

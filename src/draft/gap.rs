@@ -20,9 +20,18 @@ pub(super) struct Topic<'a> {
     /// In lower-case words.
     pub component: Vec<String>,
     pub exception: Option<&'a str>,
-    /// Code, and the words that follow it: `token.expired`, "is true".
-    pub condition: Option<(String, &'static str)>,
+    pub condition: Option<Condition>,
+    /// How many other places in the file raise the exception.
+    pub other_sites: usize,
     pub symbol: Option<&'a str>,
+}
+
+/// The code that guards a raise.
+pub(super) enum Condition {
+    True(String),
+    False(String),
+    /// Any of these exceptions is caught.
+    Caught(Vec<String>),
 }
 
 impl Gap {
@@ -78,14 +87,23 @@ impl Gap {
             .map(text::words_of)
             .find(|words| !words.is_empty());
         let component = component.unwrap_or_else(|| vec!["main".to_owned()]);
-        let mut topic = Topic { path, component, exception: None, condition: None, symbol: None };
+        let mut topic = Topic {
+            path,
+            component,
+            exception: None,
+            condition: None,
+            other_sites: 0,
+            symbol: None,
+        };
         match self {
             Self::File => {}
             Self::Unit(id) => topic.symbol = Some(&facts.units[id].symbol),
             Self::Raise(index) => {
-                topic.exception = Some(&facts.raises[index].class);
-                topic.condition =
-                    facts.raises[index].guard.and_then(|guard| condition(guard, source));
+                let site = &facts.raises[index];
+                topic.exception = Some(&site.class);
+                topic.condition = site.guard.and_then(|guard| Condition::of(guard, source));
+                topic.other_sites =
+                    facts.raises.iter().filter(|other| other.class == site.class).count() - 1;
             }
         }
         topic
@@ -99,20 +117,56 @@ impl Topic<'_> {
     }
 }
 
-fn condition(guard: Guard, source: &str) -> Option<(String, &'static str)> {
-    let (range, verb) = match guard {
-        Guard::If(range) => (range, "is true"),
-        Guard::Unless(range) => (range, "is false"),
-        Guard::Caught(range) => (range, "occurs"),
-    };
-    let written = range.of(source);
+impl Condition {
+    fn of(guard: Guard, source: &str) -> Option<Self> {
+        let (Guard::If(range) | Guard::Unless(range) | Guard::Caught(range)) = guard;
+        let code = quotable(range.of(source))?;
+        let negated = code
+            .strip_prefix("not ")
+            .filter(|rest| !text::identifiers(rest).any(|word| matches!(word, "and" | "or" | "if")))
+            .map(str::to_owned);
+        Some(match (guard, negated) {
+            (Guard::If(_), None) => Self::True(code),
+            (Guard::If(_), Some(rest)) => Self::False(rest),
+            (Guard::Unless(_), None) => Self::False(code),
+            (Guard::Unless(_), Some(rest)) => Self::True(rest),
+            (Guard::Caught(_), _) => {
+                let names = code.trim_matches(['(', ')']).split(',').map(str::trim);
+                let names: Vec<_> =
+                    names.filter(|name| !name.is_empty()).map(str::to_owned).collect();
+                let is_name =
+                    |name: &String| name.chars().all(|c| c == '.' || text::is_identifier_char(c));
+                (!names.is_empty() && names.iter().all(is_name)).then_some(Self::Caught(names))?
+            }
+        })
+    }
+
+    /// As a clause, with `literal` around each piece of code.
+    pub fn clause(&self, literal: impl Fn(&str) -> String) -> String {
+        match self {
+            Self::True(code) => format!("{} is true", literal(code)),
+            Self::False(code) => format!("{} is false", literal(code)),
+            Self::Caught(names) => {
+                let names: Vec<_> = names.iter().map(|name| literal(name)).collect();
+                format!("{} occurs", names.join(" or "))
+            }
+        }
+    }
+}
+
+/// `written` on one line, if it can stand as literal text and still mean the same.
+fn quotable(written: &str) -> Option<String> {
     let may_hold_comment =
         written.contains(['\n', '\r']) && (written.contains('#') || written.contains("//"));
-    let mut code = text::one_line(&written.replace("\\\r", "\r").replace("\\\n", "\n"));
-    // Sphinx-Needs and Jinja would run these pairs, even in literal text.
+    let folded = text::one_line(&written.replace("\\\r", "\r").replace("\\\n", "\n"));
+    let mut code = folded.clone();
+    // Sphinx-Needs and Jinja would run these pairs, even in literal text. Twice, for runs of three.
     for pair in ["[[", "[[", "{{", "{{", "{%", "{#"] {
         code = code.replace(pair, &format!("{} {}", &pair[..1], &pair[1..]));
     }
-    (!may_hold_comment && !code.contains('`') && code.len() <= MAX_CONDITION_CHARS)
-        .then_some((code, verb))
+    // Inside a string, a space more or less makes it another condition.
+    let may_alter_string = written.contains(['"', '\''])
+        && (code != folded || text::lines(written).any(|line| line.trim().contains("  ")));
+    let is_safe = !may_hold_comment && !may_alter_string && !code.contains('`');
+    (is_safe && code.len() <= MAX_CONDITION_CHARS).then_some(code)
 }

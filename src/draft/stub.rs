@@ -38,17 +38,22 @@ pub(super) fn render(style: &Style, topic: &Topic, id: &str) -> Result<String> {
             names.iter().map(|name| literal(name)).collect::<Vec<_>>().join(", ")
         ),
     };
-    let placeholder = format!("{PLACEHOLDER}: {prompt}{check}.");
+    let elsewhere = match topic.other_sites {
+        0 => String::new(),
+        count => format!("; cover {} in the file", text::counted(count, "other raise")),
+    };
+    let placeholder = format!("{PLACEHOLDER}: {prompt}{elsewhere}{check}.");
     if let Some(template) = style.template {
+        let clause = topic.condition.as_ref().map(|condition| condition.clause(literal));
         let values = [
             ("id", id),
             ("type", &style.kind),
             ("title", &title),
             ("status", style.status.as_deref().unwrap_or_default()),
-            ("source_doc", topic.path),
+            ("source_doc", style.source_doc.as_deref().unwrap_or_default()),
             ("component", &component),
             ("exception", topic.exception.unwrap_or_default()),
-            ("condition", topic.condition.as_ref().map_or("", |(code, _)| code)),
+            ("condition", clause.as_deref().unwrap_or_default()),
             ("symbol", topic.symbol.unwrap_or_default()),
             ("text", sentence),
             ("placeholder", &placeholder),
@@ -63,7 +68,8 @@ pub(super) fn render(style: &Style, topic: &Topic, id: &str) -> Result<String> {
     let own = own.into_iter().filter_map(|(name, value)| Some((name, value?)));
     let fields =
         own.chain(style.fields.iter().map(|(name, value)| (name.as_str(), value.as_str())));
-    let mut lines: Vec<String> = fields.map(|(name, value)| format!(":{name}: {value}")).collect();
+    let mut lines: Vec<String> =
+        fields.map(|(name, value)| option(style.markup, name, value)).collect();
     lines.push(String::new());
     lines.extend(wrapped(sentence));
     // On a line of its own, so that one selection takes it all.
@@ -77,7 +83,18 @@ pub(super) fn render(style: &Style, topic: &Topic, id: &str) -> Result<String> {
 
 /// " when `token.expired` is true."
 pub(super) fn condition(markup: Markup, topic: &Topic) -> Option<String> {
-    topic.condition.as_ref().map(|(code, verb)| format!(" when {} {verb}.", literal(markup, code)))
+    Some(format!(" when {}.", topic.condition.as_ref()?.clause(|code| literal(markup, code))))
+}
+
+/// MyST reads an option's value as YAML.
+fn option(markup: Markup, name: &str, value: &str) -> String {
+    let is_yaml = value.contains(": ")
+        || value.contains(" #")
+        || value.starts_with(['#', '|', '>', '"', '\'']);
+    match markup {
+        Markup::Myst if is_yaml => format!(":{name}: {}", serde_json::Value::from(value)),
+        _ => format!(":{name}: {value}"),
+    }
 }
 
 pub(super) fn literal(markup: Markup, code: &str) -> String {
@@ -124,7 +141,11 @@ fn title(topic: &Topic, component: &str) -> String {
     };
     let title = match (topic.exception, topic.symbol) {
         (Some(class), _) => format!("{component} signals {}", plain(class)),
-        (None, Some(symbol)) => text::words_of(symbol).join(" "),
+        (None, Some(symbol)) => match symbol.rsplit_once('.') {
+            Some((class, "__init__")) => format!("{} construction", plain(class)),
+            Some((class, name)) => format!("{} provides {}", plain(class), plain(name)),
+            None => format!("{component} provides {}", plain(symbol)),
+        },
         (None, None) => format!("{component} behaviour"),
     };
     let mut letters = title.chars();

@@ -111,10 +111,12 @@ impl<'a> Style<'a> {
         } else {
             snapshot.official()
         };
+        let mut seen = rustc_hash::FxHashSet::default();
         let peers: Vec<_> = sibling
             .into_iter()
             .chain(placement.after.filter(is_peer))
             .chain(others.all().filter(is_peer))
+            .filter(|&need| seen.insert(&need.id))
             .collect();
         let declared = project
             .into_iter()
@@ -142,9 +144,34 @@ impl<'a> Style<'a> {
             .clone()
             .or_else(|| style.status(snapshot, project))
             .filter(|status| !status.is_empty());
+        // A draft that has to claim a later status should not keep it unnoticed.
+        let is_late =
+            |status: &String| !STATUSES.iter().any(|early| status.eq_ignore_ascii_case(early));
+        if config.status.is_none() && style.status.as_ref().is_some_and(is_late) {
+            style.guessed.push("status".into());
+        }
         style.learn_source_doc(snapshot, source, project);
-        style.learn_fields(snapshot, &placement.path);
+        style.learn_fields(snapshot, &placement.path, project);
+        style.note_refusals(project);
         style
+    }
+
+    /// Says what Sphinx is known to refuse, as it can when the config overrides a choice.
+    fn note_refusals(&mut self, project: Option<&SphinxProject>) {
+        let Some(project) = project else { return };
+        let is_declared = project.types().iter().any(|declared| declared.directive == self.kind);
+        if project.knows_types() && !project.uses_needs() {
+            self.notes
+                .push("To build the draft, add `sphinx_needs` to `extensions` in conf.py.".into());
+        } else if project.knows_types() && !is_declared {
+            self.notes.push(format!("The project does not declare the type `{}`. Declare it, or set `draft.type` to another.", self.kind));
+        }
+        if let Some((status, allowed)) =
+            self.status.as_ref().zip(self.constraints.allowed("status"))
+            && !allowed.contains(status)
+        {
+            self.notes.push(format!("The project does not allow the status `{status}`. Set `draft.status` to one of: {}.", allowed.join(", ")));
+        }
     }
 
     fn learn_layout(&mut self, snapshot: &Snapshot, placement: &Placement) {
@@ -203,6 +230,9 @@ impl<'a> Style<'a> {
         source: &WorkspacePath,
         project: Option<&SphinxProject>,
     ) {
+        if self.template.is_some_and(|template| !template.contains("{source_doc}")) {
+            return;
+        }
         let built = snapshot.disk.built.as_ref();
         let in_use = |requirements: crate::workspace::Requirements| {
             requirements.all().any(|need| !need.source_doc.is_empty() && !need.is_external)
@@ -233,8 +263,13 @@ impl<'a> Style<'a> {
         }
     }
 
-    /// Takes the fields that the settings require, and those that every peer nearby has.
-    fn learn_fields(&mut self, snapshot: &Snapshot, page: &WorkspacePath) {
+    /// Takes the fields that the settings require, and those that every peer nearby has by custom.
+    fn learn_fields(
+        &mut self,
+        snapshot: &Snapshot,
+        page: &WorkspacePath,
+        project: Option<&SphinxProject>,
+    ) {
         let on_page: Vec<_> = self
             .peers
             .iter()
@@ -246,12 +281,21 @@ impl<'a> Style<'a> {
         let value_in = |fields: &[(String, String)], name: &str| {
             fields.iter().find(|(other, _)| other == name).map(|(_, value)| value.clone())
         };
+        let links = project.map(SphinxProject::link_names).unwrap_or_default();
+        let is_link = |name: &str| name == "links" || links.contains(&name);
+        // A value that no two needs share, such as a ticket number, is the neighbour's own.
+        let is_custom = |name: &str| {
+            let values: BTreeSet<_> = nearby.iter().map(|fields| value_in(fields, name)).collect();
+            values.len() < nearby.len() || name == "tags" || is_link(name)
+        };
+        let may_be_required = project.is_none_or(SphinxProject::may_require_fields);
         let shared = nearby
             .first()
             .into_iter()
             .flatten()
             .map(|(name, _)| name)
-            .filter(|name| nearby.iter().all(|fields| value_in(fields, name).is_some()));
+            .filter(|name| nearby.iter().all(|fields| value_in(fields, name).is_some()))
+            .filter(|name| may_be_required || is_custom(name));
         let configured = &snapshot.config().draft.fields;
         let mut seen =
             BTreeSet::from(["id", "type", "title", "content", "docname", "status", "source_doc"]);
@@ -266,7 +310,16 @@ impl<'a> Style<'a> {
                     .take(200)
                     .find_map(|need| value_in(&fields_of(snapshot, need), name))
             };
-            match configured.get(name).cloned().or_else(copied).or_else(|| self.simplest_value(name)) {
+            let invented = || {
+                if !is_link(name) {
+                    return self.simplest_value(name);
+                }
+                let targets = snapshot
+                    .all_requirements()
+                    .filter(|need| self.constraints.links_to(name, &need.kind));
+                targets.map(|need| &need.id).min().map(ToString::to_string)
+            };
+            match configured.get(name).cloned().or_else(copied).or_else(invented) {
                 Some(value) if value.is_empty() => {}
                 Some(value) => {
                     self.guessed.extend((!configured.contains_key(name)).then(|| name.clone()));

@@ -17,6 +17,8 @@ pub struct Constraints {
     pub required: BTreeSet<String>,
     /// The JSON schemas that each field's value must satisfy.
     schemas: BTreeMap<String, Vec<Value>>,
+    /// The JSON schemas that the needs at the far end of each link must satisfy.
+    targets: BTreeMap<String, Vec<Value>>,
 }
 
 impl Constraints {
@@ -44,6 +46,13 @@ impl Constraints {
     /// The first value of `keyword` in a field's schemas.
     pub fn keyword(&self, field: &str, keyword: &str) -> Option<&Value> {
         self.schemas.get(field)?.iter().find_map(|schema| schema.get(keyword))
+    }
+
+    /// Whether a rule names the types that `link` leads to, and `kind` is one.
+    pub fn links_to(&self, link: &str, kind: &str) -> bool {
+        let types = self.targets.get(link).into_iter().flatten();
+        let mut types = types.filter_map(|schema| schema["properties"].get("type")).peekable();
+        types.peek().is_some() && types.all(|schema| admits(schema, kind))
     }
 
     pub fn accepts_id(&self, id: &str) -> bool {
@@ -108,9 +117,22 @@ impl SphinxProject {
             let selects = parts(definitions, &rule["select"], 0)
                 .iter()
                 .all(|part| selects(part, kind, docname));
-            for part in
-                parts(definitions, &rule["validate"]["local"], 0).into_iter().filter(|_| selects)
-            {
+            if !selects {
+                continue;
+            }
+            for (link, far) in rule["validate"]["network"].as_object().into_iter().flatten() {
+                let ends =
+                    ["items", "contains"].map(|key| parts(definitions, &far[key]["local"], 0));
+                constraints
+                    .targets
+                    .entry(link.clone())
+                    .or_default()
+                    .extend(ends.concat().into_iter().cloned());
+                if far.get("contains").is_some() && far["minContains"] != 0 {
+                    constraints.required.insert(link.clone());
+                }
+            }
+            for part in parts(definitions, &rule["validate"]["local"], 0) {
                 constraints
                     .required
                     .extend(super::strings(part.get("required")).map(str::to_owned));
@@ -150,10 +172,14 @@ fn selects(selector: &Value, kind: &str, docname: &str) -> bool {
             "docname" => docname,
             _ => return false,
         };
-        schema.get("const").is_none_or(|only| only == value)
-            && schema["enum"].as_array().is_none_or(|all| all.iter().any(|one| one == value))
-            && schema["pattern"]
-                .as_str()
-                .is_none_or(|pattern| Regex::new(pattern).is_ok_and(|regex| regex.is_match(value)))
+        admits(schema, value)
     })
+}
+
+fn admits(schema: &Value, value: &str) -> bool {
+    schema.get("const").is_none_or(|only| only == value)
+        && schema["enum"].as_array().is_none_or(|all| all.iter().any(|one| one == value))
+        && schema["pattern"]
+            .as_str()
+            .is_none_or(|pattern| Regex::new(pattern).is_ok_and(|regex| regex.is_match(value)))
 }

@@ -207,6 +207,16 @@ impl SphinxProject {
         self.needs.get(name).unwrap_or(&Value::Null)
     }
 
+    /// Whether something out of sight could demand a field.
+    pub fn may_require_fields(&self) -> bool {
+        let is_computed = |key: &&str| self.needs.get(*key).is_some_and(Value::is_null);
+        self.may_declare_more()
+            || ["warnings", "constraints"].iter().any(|key| self.needs.contains_key(*key))
+            || ["fields", "schema_definitions", "schema_definitions_from_json"]
+                .iter()
+                .any(is_computed)
+    }
+
     /// Whether something out of sight could refuse a status.
     pub fn may_limit_statuses(&self) -> bool {
         self.may_declare_more()
