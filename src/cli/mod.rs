@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::project::ProjectArgs;
 use crate::config::{self, Overrides};
@@ -43,6 +43,8 @@ enum Command {
     Init,
     /// Print the JSON schema of reqlens.toml
     Schema,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
     /// Run the language server
     Serve {
         /// Talk over stdin and stdout, as it does anyway
@@ -69,6 +71,11 @@ pub fn run(serve: fn(Option<PathBuf>, Overrides) -> Result<ExitCode>) -> ExitCod
         Command::Explain(args) => explain::run(&args).map(code),
         Command::Init => init::run(&project).map(code),
         Command::Schema => print(&config::schema()).map(|()| ExitCode::SUCCESS),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "reqlens", &mut script);
+            with_stdout(|out| out.write_all(&script)).map(|()| ExitCode::SUCCESS)
+        }
         Command::Serve { .. } => {
             project.stated_root().and_then(|root| serve(root, project.overrides()))
         }

@@ -158,3 +158,10 @@ fn init_changes_no_finding_and_overwrites_nothing() {
     assert_eq!(project.findings(), before);
     project.run(&["init"]).refused(&["already"]);
 }
+
+#[test]
+fn completions_name_the_commands_and_their_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert_holds(&Project::new("").run(&["completions", shell]).stdout, &["check", "fail-on"]);
+    }
+}
