@@ -51,7 +51,12 @@ pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
         .iter()
         .filter(|(path, source)| source.role.is_checked() && is_asked(path))
         .count();
-    if files == 0 && (paths.is_empty() || paths.iter().any(|path| path.is_empty())) {
+    // Tests alone are no reason to pass when all else was left out.
+    let has_role =
+        |wanted: fn(Role) -> bool| disk.sources.values().any(|source| wanted(source.role));
+    let is_empty = files == 0
+        || (!has_role(|role| role == Role::Product) && has_role(|role| !role.is_checked()));
+    if is_empty && (paths.is_empty() || paths.iter().any(|path| path.is_empty())) {
         bail!(
             "found no source file to check under {}\nhelp: see `include` and `exclude` in the config, and .gitignore; or name the project with `--root DIR`",
             disk.root.display()

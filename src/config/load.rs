@@ -19,7 +19,14 @@ pub struct Overrides {
 
 /// The nearest folder from `start` upward with a config, else the git root.
 pub fn root_above(start: &Path) -> Option<&Path> {
-    start.ancestors().find(|folder| config_in(folder).is_some()).or_else(|| git_root(start))
+    configured_root(start).or_else(|| git_root(start))
+}
+
+/// A config above the repository belongs to another project, and a draft must not be written
+/// there. A submodule, whose `.git` is a file, is part of the repository around it.
+pub fn configured_root(start: &Path) -> Option<&Path> {
+    let ends_search = |folder: &&Path| config_in(folder).is_some() || folder.join(".git").is_dir();
+    start.ancestors().find(ends_search).filter(|folder| config_in(folder).is_some())
 }
 
 pub fn git_root(start: &Path) -> Option<&Path> {

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use load::{FILE_NAME, Overrides, config_in, git_root, load, root_above};
+pub use load::{FILE_NAME, Overrides, config_in, configured_root, git_root, load, root_above};
 pub use patterns::{Globs, TagPattern};
 
 use crate::rules::Rule;

@@ -103,7 +103,14 @@ fn check_new_id(snapshot: &Snapshot, old: &str, new: &str) -> Result<()> {
         .iter()
         .find(|pattern| pattern.is_match(old) && !pattern.is_match(new))
     {
-        Some(pattern) => bail!("Sphinx would refuse `{new}`: IDs here must match `{pattern}`"),
+        Some(pattern) => {
+            let pattern = pattern.as_str();
+            let as_written = pattern
+                .strip_prefix("^(?:")
+                .and_then(|rest| rest.strip_suffix(')'))
+                .unwrap_or(pattern);
+            bail!("Sphinx would refuse `{new}`: IDs here must match `{as_written}`")
+        }
         None => Ok(()),
     }
 }

@@ -314,10 +314,7 @@ impl Server {
             .filter(holds)
             .max_by_key(|outer| outer.as_os_str().len())
             .map(PathBuf::as_path);
-        let configured = folder
-            .ancestors()
-            .chain(real.ancestors())
-            .find(|folder| config::config_in(folder).is_some());
+        let configured = config::configured_root(folder).or_else(|| config::configured_root(&real));
         let by_git = || {
             outer.and_then(config::git_root).or_else(|| {
                 config::git_root(folder).filter(|_| outer.is_some() || self.folders.is_empty())

@@ -37,7 +37,7 @@ use rustc_hash::FxHashMap;
 use super::{Check, Definition, Finding, Help, Rule, SourceContext};
 use crate::catalogue::Requirement;
 use crate::config::Severity;
-use crate::workspace::Snapshot;
+use crate::workspace::{Cover, Snapshot};
 
 pub const UNCOVERED_RAISE: Rule = Rule(&Definition {
     name: "uncovered-raise",
@@ -48,10 +48,15 @@ pub const UNCOVERED_RAISE: Rule = Rule(&Definition {
 
 fn check(&SourceContext { snapshot, path, facts }: &SourceContext, findings: &mut Vec<Finding>) {
     let mut verdicts = FxHashMap::default();
-    for site in
-        facts.raises.iter().filter(|site| snapshot.raised_class(path, facts, site).is_some())
-    {
+    for site in &facts.raises {
+        let Some((_, definition)) = snapshot.raised_class(path, facts, site) else { continue };
         let class = &*site.class;
+        // Raised through an alias, a class is covered under either name.
+        if *definition.name != *class
+            && matches!(snapshot.class_cover(&definition.name), Cover::Covered)
+        {
+            continue;
+        }
         let verdict = verdicts.entry(class).or_insert_with(|| {
             let help = Help::unless_covered(snapshot.class_cover(class), || Help::Draft)?;
             let aside = why_not(snapshot, snapshot.official().naming(class));

@@ -60,7 +60,7 @@ fn check(context: &NeedContext, findings: &mut Vec<Finding>) {
         .collect();
     for class in unraised.into_iter().filter(|_| context.exists()) {
         let place = context.place_of(class);
-        let message = format!("`{}` names `{class}`, which nothing raises", need.id);
+        let message = format!("`{}` names `{class}`, but no raise in the code does", need.id);
         let help = Help::Text("raise it where the need says, or correct the need".into());
         findings.push(Finding::new(
             UNRAISED_EXCEPTION,

@@ -54,12 +54,12 @@ pub(super) fn apply(
         .filter(|suppression| !findings.iter().any(|finding| hides(suppression, finding)))
     {
         let name = &*suppression.rule;
-        let help = match Rule::named(name) {
+        let (problem, help) = match Rule::named(name) {
             Ok(rule) if is_off(rule) => continue,
-            Ok(_) => "remove it".to_owned(),
-            Err(advice) => advice,
+            Ok(_) => ("hides nothing", "remove it".to_owned()),
+            Err(advice) => ("names no rule", advice),
         };
-        let message = format!("this suppression of `{name}` hides nothing");
+        let message = format!("this suppression of `{name}` {problem}");
         unused.push(Finding::new(
             UNUSED_SUPPRESSION,
             path,

@@ -16,6 +16,7 @@ pub struct FileFacts {
     pub units: Vec<Unit>,
     pub raises: Vec<RaiseSite>,
     pub definitions: Vec<Definition>,
+    pub aliases: Vec<Alias>,
     pub tags: Vec<Tag>,
     pub suppressions: Vec<Suppression>,
 }
@@ -112,6 +113,13 @@ pub struct Definition {
     pub range: TextRange,
     /// Without their modules.
     pub bases: Vec<Box<str>>,
+}
+
+/// Another name for a class, which other files can import.
+#[derive(Debug)]
+pub struct Alias {
+    pub name: Box<str>,
+    pub original: Box<str>,
 }
 
 pub(super) fn innermost(units: &[Unit], offset: usize) -> Option<UnitId> {

@@ -51,11 +51,19 @@ pub(super) fn find(text: &str, outline: &Outline) -> Vec<Suppression> {
                 let unit = outline.owner(comment).map(|id| &outline.units[id]);
                 let below = unit.filter(|unit| unit.range.start() == comment.subject);
                 let last = below.map_or(comment.subject, |unit| unit.name.end());
-                let line = text::line_at(text, last);
-                let raised =
-                    outline.raises.iter().rfind(|site| line.touches(site.statement.start()));
-                let end = raised.map_or(line.end(), |site| site.statement.end().max(line.end()));
-                TextRange::new(text::line_start(text, comment.range.start()), end)
+                let lines = TextRange::new(
+                    text::line_start(text, comment.range.start()),
+                    text::line_end(text, last),
+                );
+                // On any line of a raise, it is for the whole statement.
+                let raises = outline
+                    .raises
+                    .iter()
+                    .map(|site| site.statement)
+                    .filter(|statement| statement.overlaps(lines));
+                raises.fold(lines, |all, one| {
+                    TextRange::new(all.start().min(one.start()), all.end().max(one.end()))
+                })
             })
         })
         .collect()

@@ -122,14 +122,18 @@ fn after_marker<'a>(line: &'a str, marker: &str) -> Option<(&'a str, &'a str)> {
 /// The IDs that open `rest`, up to any trailing prose.
 fn id_list(rest: &str, opens_line: bool, spaces_separate: bool) -> Vec<&str> {
     let words: Vec<&str> =
-        rest.split([',', ' ', '\t']).filter(|word| !bare(word).is_empty()).collect();
+        rest.split([',', ';', ' ', '\t']).filter(|word| !bare(word).is_empty()).collect();
     let mut ids = Vec::new();
     let mut read = 0;
     for word in &words {
         let place = TextRange::within(rest, word);
         let gap = &rest[read..place.start()];
+        // After a space, prose may begin: only an ID of the same kind goes on with the list.
+        let is_alike = ids.first().is_some_and(|first: &&str| {
+            first.split(['_', '-']).next() == word.split(['_', '-']).next()
+        });
         let separated =
-            ids.is_empty() || gap.trim() == "," || (spaces_separate && gap.trim().is_empty());
+            ids.is_empty() || matches!(gap.trim(), "," | ";") || spaces_separate || is_alike;
         let id = bare(word);
         // Prose can mention a marker. A plain word is an ID only when nothing else is on the line.
         let is_lone_word = opens_line && words.len() == 1 && id.starts_with(char::is_alphanumeric);
@@ -211,6 +215,7 @@ mod tests {
         assert_eq!(ids("# @spec CREQ_load_01, REQ-1.2"), ["CREQ_load_01", "REQ-1.2"]);
         assert_eq!(ids("# @need-ids: A_1,B_2"), ["A_1", "B_2"]);
         assert_eq!(ids("# req-Id: comp_req__a__b comp_req__c"), ["comp_req__a__b", "comp_req__c"]);
+        assert_eq!(ids("# @spec A_1 A_2; B_3"), ["A_1", "A_2", "B_3"]);
         assert_eq!(ids("# @spec login"), ["login"]);
         assert_eq!(ids("# @spec A_1 @spec B_2"), ["A_1", "B_2"]);
     }

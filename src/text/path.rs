@@ -67,8 +67,9 @@ impl WorkspacePath {
 
     /// Whether a folder on the way is, by convention, one of tests or of their input.
     pub fn in_test_folder(&self) -> bool {
-        self.folders()
-            .any(|name| matches!(name, "test" | "tests" | "__tests__" | "testdata" | "fixtures"))
+        self.folders().any(|name| matches!(name, "test" | "tests" | "__tests__" | "__mocks__" | "testdata"))
+            // Deeper down, that can be one of the product's own packages.
+            || self.starts_with("fixtures/")
     }
 
     pub fn absolute(&self, root: &Path) -> PathBuf {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Role, Snapshot};
+use super::{Role, Snapshot, modules};
 use crate::syntax::{Definition, Family, FileFacts, Origin, RaiseSite, Tag};
 use crate::text::WorkspacePath;
 
@@ -18,29 +18,42 @@ impl Snapshot {
             return None;
         }
         let family = facts.language.family;
-        let reachable = |(defined_in, _): &(&WorkspacePath, &Definition)| match &site.origin {
-            Origin::Nearby => true,
-            Origin::Modules(modules) => modules
-                .iter()
-                .any(|module| spells(module, defined_in) || self.is_own_module(module)),
-            Origin::Builtin { wildcards } => {
-                wildcards.iter().any(|module| spells(module.trim_start_matches('.'), defined_in))
+        let is_imported = |found: &(&WorkspacePath, &Definition)| match &site.origin {
+            Origin::Nearby => false,
+            Origin::Modules(modules) | Origin::Builtin { wildcards: modules } => {
+                modules.iter().any(|module| modules::provides(family, module, found.0, found.1))
             }
         };
-        let named_by_import = |defined_in| matches!(&site.origin, Origin::Modules(modules) if modules.iter().any(|module| spells(module, defined_in)));
+        let is_reachable = |found: &(&WorkspacePath, &Definition)| match &site.origin {
+            Origin::Nearby => true,
+            Origin::Modules(modules)
+                if modules.iter().any(|module| self.disk.modules.holds(family, module)) =>
+            {
+                true
+            }
+            _ => is_imported(found),
+        };
+        // A test's stand-in for a library's exception is not what the product raises.
+        let is_test =
+            |path: &str| self.source(path).is_some_and(|source| source.role == Role::Test);
         let shared_prefix = |defined_in: &WorkspacePath| {
             defined_in.bytes().zip(path.bytes()).take_while(|(a, b)| a == b).count()
         };
-        self.definitions(&site.class, Some(family))
-            .filter(reachable)
-            .filter(|_| !site.indirect || self.is_exception(&site.class))
-            .min_by_key(|&(defined_in, _)| {
-                (
-                    !named_by_import(defined_in),
-                    std::cmp::Reverse(shared_prefix(defined_in)),
-                    defined_in,
-                )
-            })
+        let aliases = self
+            .sources_with(&self.disk.index.defined, &site.class)
+            .flat_map(|(_, _, facts)| &facts.aliases);
+        let originals =
+            aliases.filter(|alias| alias.name == site.class).map(|alias| &*alias.original);
+        std::iter::once(&*site.class).chain(originals).find_map(|name| {
+            self.definitions(name, Some(family))
+                .filter(|found| is_reachable(found) && (is_test(path) || !is_test(found.0)))
+                .filter(|_| {
+                    !site.indirect || sounds_like_exception(name) || self.is_exception(name)
+                })
+                .min_by_key(|found| {
+                    (!is_imported(found), std::cmp::Reverse(shared_prefix(found.0)), found.0)
+                })
+        })
     }
 
     pub fn definitions<'a>(
@@ -63,18 +76,13 @@ impl Snapshot {
 
     /// Whether the project defines `name` as a class that derives from an exception.
     pub fn is_exception(&self, name: &str) -> bool {
-        let sounds_like_one = |name: &str| {
-            ["Error", "Exception", "Warning", "Throwable", "_error", "exception"]
-                .iter()
-                .any(|ending| name.ends_with(ending))
-        };
         reaches(name, |name| {
             let bases: Vec<&str> = self
                 .definitions(name, None)
                 .flat_map(|(_, definition)| &definition.bases)
                 .map(|base| &**base)
                 .collect();
-            (bases.iter().any(|base| sounds_like_one(base)), bases)
+            (bases.iter().any(|base| sounds_like_exception(base)), bases)
         })
     }
 
@@ -128,19 +136,12 @@ impl Snapshot {
         tags.sort_by_key(|&(path, _, tag)| (path, tag.range));
         tags
     }
-
-    /// Whether a Python import of the absolute `module` stays inside the project: it, or a
-    /// package above it, is a file in a folder that is not itself a package.
-    fn is_own_module(&self, module: &str) -> bool {
-        let mut prefixes = module.match_indices('.').map(|(at, _)| &module[..at]).chain([module]);
-        prefixes.any(|prefix| self.disk.modules.contains(prefix))
-    }
 }
 
-/// Whether `file` is the dotted `module`, or lies in the package of that name.
-fn spells(module: &str, file: &WorkspacePath) -> bool {
-    let path = format!("/{}/", file.rsplit_once('.').map_or(&**file, |(path, _)| path));
-    path.contains(&format!("/{}/", module.replace('.', "/")))
+fn sounds_like_exception(name: &str) -> bool {
+    ["Error", "Exception", "Warning", "Throwable", "_error", "exception"]
+        .iter()
+        .any(|ending| name.ends_with(ending))
 }
 
 /// Follows `step` from `start` until it says that the goal is reached. Safe against cycles.
@@ -155,24 +156,4 @@ fn reaches<'a>(start: &'a str, step: impl Fn(&'a str) -> (bool, Vec<&'a str>)) -
         pending.extend(next.into_iter().filter(|name| seen.insert(name)));
     }
     false
-}
-
-/// The names under which the Python files among `files`, which are sorted, can be imported.
-pub(super) fn module_names(root_name: &str, files: &[WorkspacePath]) -> FxHashSet<String> {
-    let packages: FxHashSet<&str> =
-        files.iter().filter_map(|file| file.strip_suffix("__init__.py")).collect();
-    let mut names = FxHashSet::default();
-    for module in files.iter().filter_map(|file| file.strip_suffix(".py")) {
-        let module = module.strip_suffix("/__init__").unwrap_or(module);
-        names.insert(module.replace('/', "."));
-        for (at, _) in
-            module.match_indices('/').take_while(|(at, _)| !packages.contains(&module[..=*at]))
-        {
-            names.insert(module[at + 1..].replace('/', "."));
-        }
-    }
-    if packages.contains("") {
-        names.insert(root_name.to_owned());
-    }
-    names
 }

@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 
 use super::citations::Layer;
 use super::discovery::Discovery;
+use super::modules::Modules;
 use super::{Listing, Role};
 use crate::catalogue::{Catalogue, Document};
 use crate::config::Config;
@@ -35,8 +36,7 @@ pub struct Disk {
     pub(super) written: Arc<Layer>,
     pub sources: Arc<BTreeMap<WorkspacePath, Source>>,
     pub(super) index: Arc<Index>,
-    /// The names under which its Python files can be imported.
-    pub(super) modules: Arc<FxHashSet<String>>,
+    pub(super) modules: Arc<Modules>,
     /// While sources are still being read: the class names whose definitions are all in already.
     pub(super) settled: Option<Arc<FxHashSet<Box<str>>>>,
 }
@@ -159,6 +159,7 @@ impl Index {
                 post(&mut index.defined, &definition.name);
                 definition.bases.iter().for_each(|base| post(&mut index.inherited, base));
             }
+            facts.aliases.iter().for_each(|alias| post(&mut index.defined, &alias.name));
             facts.raises.iter().for_each(|site| post(&mut index.raised, &site.class));
             for id in facts.tags.iter().filter_map(|tag| tag.requirement()) {
                 post(&mut index.tagged, id);

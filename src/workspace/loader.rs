@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 use super::citations::Layer;
 use super::discovery::Discovery;
 use super::disk::{Built, Index, Page, Stamp};
+use super::modules::Modules;
 use super::{Disk, Listing, Problem, Role, Source, scope};
 use crate::catalogue::{Catalogue, Document, needs_json};
 use crate::config::{self, Markup, Overrides};
@@ -95,9 +96,7 @@ impl Loader {
 
         let files_changed = disk.listing.files != before.listing.files;
         if files_changed {
-            let root_name = disk.root.file_name().unwrap_or_default().to_string_lossy();
-            disk.modules =
-                Arc::new(super::definitions::module_names(&root_name, &disk.listing.files));
+            disk.modules = Arc::new(Modules::new(&disk.root, &disk.listing.files));
         }
         let settings_changed = !Arc::ptr_eq(&disk.config, &before.config)
             || !Arc::ptr_eq(&disk.sphinx, &before.sphinx);
@@ -161,7 +160,7 @@ impl Loader {
         let root = &self.disk.root;
         let escaped: Vec<String> = names.iter().map(|name| regex::escape(name)).collect();
         let definition = format!(
-            r"(?-u:\b)(?:class|struct|enum|interface|type|record)[ \t][^\n(:]*?(?:{})(?-u:\b)",
+            r"(?-u:\b)(?:(?:class|struct|enum|interface|type|record|function|as)[ \t][^\n(:]*?(?:{0})(?-u:\b)|(?:{0})[ \t]*=)",
             escaped.join("|")
         );
         let definition = regex::bytes::Regex::new(&definition).ok();

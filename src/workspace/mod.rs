@@ -10,6 +10,7 @@ mod discovery;
 mod disk;
 mod listing;
 mod loader;
+mod modules;
 mod requirements;
 mod scope;
 mod snapshot;

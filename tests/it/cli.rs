@@ -165,3 +165,19 @@ fn completions_name_the_commands_and_their_flags() {
         assert_holds(&Project::new("").run(&["completions", shell]).stdout, &["check", "fail-on"]);
     }
 }
+
+#[test]
+fn a_config_above_the_repository_is_not_ours() {
+    let project = Project::with_needs(&[], CODE);
+    project.write("../reqlens.toml", "exclude = ['**']");
+    assert_eq!(project.subjects("uncited-file"), ["src/a.py"]);
+}
+
+#[test]
+fn tests_alone_do_not_pass_a_mistyped_include() {
+    let project = Project::with_needs(
+        &[],
+        &format!("{CODE}\n//- /tests/test_a.py\n//- /reqlens.toml\ninclude = ['scr/**']"),
+    );
+    project.run(&["check"]).refused(&["found no source file", "`include`"]);
+}

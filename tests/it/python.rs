@@ -273,3 +273,32 @@ fn encodings_give_the_same_place() {
         assert_eq!([&raise["line"], &raise["column"], &raise["end_column"]], [3, 16, 17]);
     }
 }
+
+#[test]
+fn aliases_are_followed_and_namesakes_are_not() {
+    check(
+        &["uncovered-raise"],
+        "
+//- /shop/__init__.py
+from .errors import StockError as OutOfStock
+//- /shop/errors.py
+class StockError(Exception): ...
+Shortage = StockError
+//- /shop/json.py
+class JSONDecodeError(Exception): ...
+//- /tests/fakes.py
+class HTTPError(Exception): ...
+//- /shop/fixtures/cart.py
+# Order IDs are generated here; do not edit the prefix.
+import json
+from shop import OutOfStock, errors
+from ..compat import HTTPError
+raise OutOfStock()
+#     ^^^^^^^^^^ uncovered-raise
+raise errors.Shortage()
+#            ^^^^^^^^ uncovered-raise
+raise json.JSONDecodeError()
+raise HTTPError()
+",
+    );
+}

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::lexer::{Lexed, leading_name};
+use crate::syntax::Alias;
 use crate::text;
 
 /// Imports anywhere in the file count for all of it.
@@ -40,4 +41,27 @@ pub fn read(lexed: &Lexed) -> Imports {
         }
     }
     imports
+}
+
+impl Imports {
+    /// `from .errors import A as B`, and `B = A` at the top level.
+    pub fn aliases(&self, lexed: &Lexed) -> Vec<Alias> {
+        let imported = self
+            .names
+            .iter()
+            .flat_map(|(name, paths)| paths.iter().map(move |path| (name.as_str(), path.as_str())));
+        let top_level = (0..lexed.lines.len()).filter(|&index| lexed.lines[index].indent == 0);
+        let assigned = top_level.filter_map(|index| lexed.line(index).split_once('='));
+        let is_class_name =
+            |name: &str| leading_name(name) == Some(name) && name.starts_with(char::is_uppercase);
+        let pairs = imported
+            .chain(assigned)
+            .filter_map(|(name, path)| Some((name.trim(), path.rsplit('.').next()?.trim())));
+        let pairs = pairs.filter(|&(name, original)| {
+            name != original && is_class_name(name) && is_class_name(original)
+        });
+        pairs
+            .map(|(name, original)| Alias { name: name.into(), original: original.into() })
+            .collect()
+    }
 }

@@ -20,15 +20,12 @@ const BUILTINS: &str = "ArithmeticError AssertionError AttributeError BaseExcept
     UserWarning ValueError Warning WindowsError ZeroDivisionError";
 
 pub fn collect(lexed: &Lexed, outline: &mut Outline) {
-    let mut keywords = text::whole_words(&lexed.code, "raise").peekable();
-    if keywords.peek().is_none() {
-        return;
-    }
-    outline.behavioural = true;
     let imports = imports::read(lexed);
+    outline.aliases = imports.aliases(lexed);
     let scope = Scope { imports: &imports, definitions: &outline.definitions };
     let code = &*lexed.code;
-    for at in keywords {
+    for at in text::whole_words(code, "raise") {
+        outline.behavioural = true;
         let statement = before_top_level(&code[at..text::line_end(code, at)], b';').trim_end();
         let mut operand = &statement["raise".len()..];
         // `raise A() if ready else B()` raises either.
