@@ -1,0 +1,11 @@
+"""The rows. To add one, write a module with a `run(bench)` and list it here."""
+
+from collections.abc import Callable
+
+from bench import Bench
+from rows import keystroke, queries
+
+ROWS: dict[str, Callable[[Bench], None]] = {
+    "keystroke": keystroke.run,
+    "queries": queries.run,
+}
