@@ -62,8 +62,10 @@ fn parse(content: &str, name: &str) -> Result<NeedsJson> {
         envelope.current_version.as_str().filter(|name| envelope.versions.contains_key(*name));
     let chosen =
         current.map(str::to_owned).or_else(newest).and_then(|name| envelope.versions.remove(&name));
+    // Sphinx-Needs 6 writes no version at all for a project without needs.
+    let is_empty_build = chosen.is_none() && envelope.current_version.is_string();
     let envelope = chosen.unwrap_or(envelope);
-    let Some(Needs(needs)) = envelope.needs else {
+    let Some(Needs(needs)) = envelope.needs.or(is_empty_build.then(|| Needs(Vec::new()))) else {
         bail!(
             "{name}:1:1: not a valid needs.json: it has no `needs`, at the top or under `versions`"
         );

@@ -50,6 +50,16 @@ impl Role {
         {
             return Self::Unchecked("it is generated");
         }
+        let beside =
+            |name: &str| path.parent().join(name).is_some_and(|page| listing.has_file(&page));
+        if !asked_for
+            && path.file_name() == "conf.py"
+            && ["index.rst", "index.md", "source/index.rst", "source/index.md"]
+                .into_iter()
+                .any(beside)
+        {
+            return Self::Unchecked("it configures Sphinx");
+        }
         match &config.include {
             _ if is_test => Self::Test,
             Some(include) if !include.matches(path) => {

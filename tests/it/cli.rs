@@ -39,7 +39,7 @@ fn the_demo() {
           |
           = help: did you mean `CREQ_pickup_01`?
 
-        Found 1 error, 2 warnings, 1 info in 6 files, against 3 requirements from docs/_build/needs/needs.json.
+        Found 1 error, 2 warnings, 1 info in 5 files, against 3 requirements from docs/_build/needs/needs.json.
     "#]].assert_eq(&output.stdout);
 }
 

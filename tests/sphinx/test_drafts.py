@@ -39,10 +39,6 @@ class Drafts(unittest.TestCase):
     def test_built_without_a_need(self):
         self.lay("empty")
         self.build()
-        if NEEDS_VERSION == "6.3":
-            # FIXME: its needs.json has no version when there is no need, and is taken for broken.
-            self.reqlens("draft", "app/door.py", code=2)
-            return
         self.close_the_loop()
 
     def test_strict_with_crlf(self):
