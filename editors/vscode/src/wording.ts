@@ -1,0 +1,17 @@
+// Counts in words, as the CLI puts them.
+
+import type { Gap, Severity } from "./protocol";
+
+const SEVERITIES: Severity[] = ["error", "warning", "info", "hint"];
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Such as "1 error, 2 warnings". */
+export function tally(gaps: Gap[]): string {
+  return SEVERITIES.flatMap((severity) => {
+    const count = gaps.filter((gap) => gap.severity === severity).length;
+    return count === 0 ? [] : counted(count, severity);
+  }).join(", ");
+}
