@@ -40,6 +40,9 @@ export function registerCheck(connection: Connection): vscode.Disposable {
     vscode.commands.registerCommand("reqlens.checkWorkspace", check),
     // The server reports on a file from the moment it opens.
     vscode.workspace.onDidOpenTextDocument(({ uri }) => problems.delete(uri)),
+    connection.onStatus(() => {
+      if (connection.status.projects.length === 0) problems.clear();
+    }),
   );
 }
 

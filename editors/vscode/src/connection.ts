@@ -109,6 +109,7 @@ export class Connection {
   private async disconnect(): Promise<void> {
     const client = this.running?.client;
     this.running = undefined;
+    if (client) this.report(NO_STATUS, undefined);
     await client?.dispose().catch((error: unknown) => this.log.warn(String(error)));
   }
 

@@ -31,7 +31,7 @@ export function requirementRows(projects: ProjectOverview[]): Row[] {
 function gapRow({ rule, severity, subject, message, location }: Gap): Row {
   return {
     key: `${rule} ${subject}`,
-    label: (subject === location.path ? lastName(subject) : subject) || message,
+    label: subject === location.path ? "Whole file" : subject || message,
     icon: severity,
     description: rule,
     tooltip: `${message}\n${position(location)}`,
@@ -67,7 +67,8 @@ interface Layout<T> {
 const GLANCE = 40;
 
 function byProject<T>(projects: ProjectOverview[], itemsOf: (project: ProjectOverview) => T[], layout: Layout<T>): Row[] {
-  const rows = projects.map((project): Required<Pick<Row, "children">> & Row => {
+  const listed = projects.filter((project) => itemsOf(project).length > 0);
+  const rows = listed.map((project): Required<Pick<Row, "children">> & Row => {
     const items = itemsOf(project);
     return {
       key: project.root,
@@ -79,7 +80,7 @@ function byProject<T>(projects: ProjectOverview[], itemsOf: (project: ProjectOve
       startsOpen: true,
     };
   });
-  return rows.length === 1 ? rows.flatMap((row) => row.children()) : rows;
+  return projects.length === 1 ? rows.flatMap((row) => row.children()) : rows;
 }
 
 /** The folders, then the files, directly under `prefix`. A chain of lone folders is one row. */

@@ -11,7 +11,8 @@ const ICONS: Record<Row["icon"], vscode.ThemeIcon> = {
   warning: icon("warning", "problemsWarningIcon.foreground"),
   info: icon("info", "problemsInfoIcon.foreground"),
   hint: icon("lightbulb", "descriptionForeground"),
-  cited: icon("pass", "testing.iconPassed"),
+  // Not a tick: a citation does not show that the code meets the requirement.
+  cited: icon("link", "charts.green"),
   uncited: icon("circle-large-outline", "descriptionForeground"),
   project: new vscode.ThemeIcon("root-folder"),
   page: new vscode.ThemeIcon("list-flat"),

@@ -33,9 +33,9 @@ test("gaps go by folder, folders first, with lone folders joined", () => {
   ]);
 });
 
-test("each of several projects has a row", () => {
-  const projects = [project({ root: "file:///my%20app/" }), project({ gaps: [gap("a.py")] })];
-  assert.deepEqual(draw(gapRows(projects)), ["my app", "p", "  a.py", "    Oops"]);
+test("of several projects, each one with gaps has a row", () => {
+  const projects = [project({ root: "file:///my%20app/", gaps: [gap("a.py")] }), project({})];
+  assert.deepEqual(draw(gapRows(projects)), ["my app", "  a.py", "    Oops"]);
 });
 
 test("50,000 requirements are all reachable, a page at a time", () => {
