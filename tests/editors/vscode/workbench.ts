@@ -1,0 +1,90 @@
+// What a user does and sees in the workbench.
+
+import type { Locator, Page } from "playwright-core";
+import { until } from "./until";
+
+/** For a step that races the workbench, and is tried again. */
+const BRIEFLY = { timeout: 3000 };
+
+export class Workbench {
+  readonly editor: Locator;
+  readonly statusItem: Locator;
+  readonly activityIcon: Locator;
+
+  constructor(
+    readonly page: Page,
+    private readonly address: string,
+  ) {
+    this.editor = page.locator(".editor-group-container.active .editor-instance");
+    this.statusItem = page.locator('[id="reqlens.reqlens.status"]');
+    this.activityIcon = page.locator('.activitybar .action-label[aria-label^="reqlens"]');
+  }
+
+  async load(kind: "folder" | "workspace", path: string): Promise<void> {
+    await this.page.goto(`${this.address}/?${kind}=${encodeURIComponent(path)}`);
+    await this.page.locator(".explorer-folders-view .monaco-list-row").first().waitFor({ timeout: 90_000 });
+  }
+
+  command(title: string): Promise<void> {
+    return this.pick(`>${title}`, title);
+  }
+
+  async open(name: string, line = 1, column = 1): Promise<void> {
+    await this.pick(`${name}:${line}:${column}`, name);
+    await this.isAt(name, line);
+  }
+
+  async isAt(name: string, line?: number): Promise<void> {
+    await this.sees(".editor-group-container.active .tab.active", name);
+    if (line !== undefined) await this.sees('[id="status.editor.selection"]', `Ln ${line},`);
+  }
+
+  sees(selector: string, text: string | RegExp): Promise<void> {
+    return this.find(selector, text).waitFor();
+  }
+
+  find(selector: string, text: string | RegExp): Locator {
+    return this.page.locator(selector, { hasText: text }).filter({ visible: true }).first();
+  }
+
+  statusIs(text: string | RegExp): Promise<void> {
+    return this.statusItem.filter({ hasText: text }).waitFor();
+  }
+
+  warningsAre(count: number): Promise<void> {
+    const squiggles = this.editor.locator(".squiggly-warning");
+    return until(`there are ${count} squiggles`, async () => (await squiggles.count()) === count);
+  }
+
+  /** Presses `keys` until the pop-up has `text`: the editor may not have seen the cursor move yet. */
+  async summon(keys: string[], selector: string, text: string | RegExp): Promise<Locator> {
+    await until(`${selector} has ${String(text)}`, async () => {
+      await this.page.keyboard.press("Escape");
+      for (const key of keys) await this.page.keyboard.press(key);
+      await this.find(selector, text).waitFor(BRIEFLY);
+    });
+    return this.find(selector, text);
+  }
+
+  hover(text: string | RegExp): Promise<Locator> {
+    return this.summon(["Control+K", "Control+I"], ".monaco-hover", text);
+  }
+
+  row(view: "Gaps" | "Requirements", text: string | RegExp): Locator {
+    const pane = this.page.locator(".sidebar .pane", { has: this.page.locator(".pane-header .title", { hasText: view }) });
+    return pane.locator(".monaco-list-row", { hasText: text }).first();
+  }
+
+  async dismissNotifications(): Promise<void> {
+    await this.command("Notifications: Clear All Notifications");
+  }
+
+  private async pick(query: string, label: string): Promise<void> {
+    const input = this.page.locator(".quick-input-box input");
+    await until(`${label} is picked`, async () => {
+      await this.page.keyboard.press("F1");
+      await input.fill(query, BRIEFLY);
+      await this.find(".quick-input-list .monaco-list-row", label).click(BRIEFLY);
+    });
+  }
+}
