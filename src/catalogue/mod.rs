@@ -10,7 +10,7 @@ mod requirement;
 mod rst;
 pub mod source_doc;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -30,6 +30,8 @@ pub struct Catalogue {
     by_name: OnceLock<FxHashMap<Box<str>, Vec<u32>>>,
     /// Every ID and title in lower case, a line for each requirement, and where each line starts.
     headings: OnceLock<(String, Vec<u32>)>,
+    /// Answers of `nearest_id`, which every keystroke in a file with a mistyped ID asks for again.
+    corrections: Mutex<FxHashMap<Box<str>, Option<Box<str>>>>,
 }
 
 impl Catalogue {
@@ -74,6 +76,30 @@ impl Catalogue {
             next = starts.partition_point(|&start| start as usize <= at);
             Some(&self.requirements[next - 1])
         })
+    }
+
+    /// The requirement whose ID is nearest to a mistyped one, if any is close.
+    pub fn nearest_id(&self, typed: &str) -> Option<&Arc<Requirement>> {
+        const MAX_REMEMBERED: usize = 4096;
+        let corrections = || self.corrections.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = corrections().get(typed).cloned();
+        let id = known.unwrap_or_else(|| {
+            // The neighbours in order are often near, which lets the rest be ruled out sooner.
+            let neighbours = self
+                .starting_with(&typed[..typed.floor_char_boundary(typed.len().saturating_sub(2))]);
+            let id = text::nearest(
+                typed,
+                neighbours.iter().chain(&self.requirements).map(|need| &*need.id),
+            )
+            .map(Box::from);
+            let mut corrections = corrections();
+            if corrections.len() >= MAX_REMEMBERED {
+                corrections.clear();
+            }
+            corrections.insert(typed.into(), id.clone());
+            id
+        });
+        self.with_id(&id?).first()
     }
 
     /// Builds the indexes now, so that no keystroke has to.

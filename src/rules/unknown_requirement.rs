@@ -26,7 +26,6 @@
 
 use super::{Check, Definition, Finding, Help, Rule, SourceContext};
 use crate::config::Severity;
-use crate::text;
 use crate::workspace::Snapshot;
 
 pub const UNKNOWN_REQUIREMENT: Rule = Rule(&Definition {
@@ -66,7 +65,5 @@ fn check(&SourceContext { snapshot, path, facts }: &SourceContext, findings: &mu
 
 /// The ID that a mistyped one was most likely meant to be.
 pub fn likely_id<'a>(snapshot: &'a Snapshot, typed: &str) -> Option<&'a str> {
-    let needs =
-        snapshot.written().all().chain(snapshot.built().into_iter().flat_map(|built| built.all()));
-    text::nearest(typed, needs.map(|need| &*need.id))
+    snapshot.written().nearest_id(typed).or_else(|| snapshot.built()?.nearest_id(typed))
 }

@@ -7,7 +7,7 @@ use tree_sitter::{InputEdit, Language, Node, Parser, Point, Tree};
 /// Holds a file's last tree. Open files keep theirs; a file on disk uses a new one and drops it.
 ///
 /// The edit is found by comparing the old and the new source, and not taken from the client,
-/// because a language may repair the source before it is parsed.
+/// because a language may prepare the source before it is parsed.
 #[derive(Default)]
 pub struct Reparser {
     last: Option<(Vec<u8>, Tree)>,

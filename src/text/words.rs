@@ -18,30 +18,35 @@ pub fn whole_words<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usi
     })
 }
 
-/// The candidate that `typed` most likely was meant to be, if any is close.
+/// The candidate that `typed` most likely was meant to be, if any is close. Case does not count.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = typed.to_lowercase();
-    let tolerance = (typed.len() / 4).clamp(1, 3);
-    let letters = |word: &str| {
-        let mut counts = [0i16; 32];
-        word.bytes().for_each(|byte| counts[usize::from(byte & 31)] += 1);
-        counts
-    };
-    let wanted = letters(&typed);
-    candidates
-        .into_iter()
-        .filter(|candidate| {
-            candidate.len().abs_diff(typed.len()) <= tolerance && candidate.len() < 256
-        })
-        // Each edit changes at most two letter counts, which rules out most of a large catalogue.
-        .filter(|candidate| {
-            let changed = letters(candidate).into_iter().zip(wanted).map(|(a, b)| a.abs_diff(b));
-            usize::from(changed.sum::<u16>()) <= 2 * tolerance
-        })
-        .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate))
-        .filter(|&(distance, _)| distance <= tolerance)
-        .min()
-        .map(|(_, candidate)| candidate)
+    let mut best: Option<(usize, &str)> = None;
+    for candidate in candidates {
+        let tolerance = best.map_or((typed.len() / 4).clamp(1, 3), |(distance, _)| distance);
+        let found =
+            (0..=tolerance).find(|&edits| is_within(typed.as_bytes(), candidate.as_bytes(), edits));
+        best = best.into_iter().chain(found.map(|distance| (distance, candidate))).min();
+    }
+    best.map(|(_, candidate)| candidate)
+}
+
+/// Whether so many insertions, deletions, changes or swaps turn one into the other. With three
+/// edits at most, trying each gives up on a candidate far sooner than a full table would.
+fn is_within(a: &[u8], b: &[u8], edits: usize) -> bool {
+    if a.len().abs_diff(b.len()) > edits {
+        return false;
+    }
+    let shared = a.iter().zip(b).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count();
+    let (a, b) = (&a[shared..], &b[shared..]);
+    let is_swapped = || a.len() > 1 && b.len() > 1 && [a[1], a[0]].eq_ignore_ascii_case(&b[..2]);
+    let skipping = |in_a: usize, in_b: usize| is_within(&a[in_a..], &b[in_b..], edits - 1);
+    a.is_empty()
+        || b.is_empty()
+        || (edits > 0
+            && (skipping(1, 1)
+                || skipping(1, 0)
+                || skipping(0, 1)
+                || (is_swapped() && skipping(2, 2))))
 }
 
 /// The lower-case words of a name: `HTTPClient_v2` gives `http`, `client` and `v2`.

@@ -51,6 +51,14 @@ impl<'a> Requirements<'a> {
         self.select(move |layer| layer.catalogue.search(query))
     }
 
+    /// The one whose ID a mistyped one was most likely meant to be.
+    pub fn nearest_id(self, typed: &str) -> Option<&'a str> {
+        crate::text::nearest(
+            typed,
+            self.select(|layer| layer.catalogue.nearest_id(typed)).map(|need| &*need.id),
+        )
+    }
+
     /// The requirement with this ID, or the one that has it as `ID.part`.
     pub fn get(self, id: &str) -> Option<&'a Arc<Requirement>> {
         let exact = |id: &str| self.select(|layer| layer.catalogue.with_id(id)).next();

@@ -3,9 +3,8 @@
 use serde_json::{Map, Value};
 use tree_sitter::Node;
 
-use super::{lexer, repair};
-use crate::syntax::Reparser;
-use crate::syntax::parser::named_children;
+use super::lexer;
+use crate::syntax::parser::{self, named_children};
 
 const MAX_DEPTH: usize = 32;
 /// Each use of a name copies its value, so a few lines could otherwise fill the memory.
@@ -14,7 +13,15 @@ const MAX_COPIES: usize = 16;
 /// The module's top-level names. Whatever is computed, whole or in part, is `null` in that place.
 pub fn assignments(text: &str) -> Map<String, Value> {
     let mut module = Module { text, names: Map::new(), copies: 0 };
-    let tree = lexer::lex(text).and_then(|lexed| repair::parse(&lexed, &mut Reparser::default()));
+    let tree = lexer::lex(text).and_then(|lexed| {
+        let mut source = lexed.code.into_bytes();
+        lexed
+            .lines
+            .iter()
+            .filter(|line| line.broken)
+            .for_each(|line| source[line.range.bytes()].fill(b' '));
+        parser::parse(&super::grammar(), &source, None)
+    });
     if let Ok(tree) = tree {
         for statement in
             named_children(tree.root_node()).filter(|node| node.kind() == "expression_statement")

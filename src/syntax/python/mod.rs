@@ -1,16 +1,16 @@
 //! Python.
 //!
-//! `lexer` first reduces the source to one line per statement, with comments and the insides of
-//! strings blanked. Raises, classes and imports are read from that, since their keywords cannot
-//! mean anything else and no syntax error can hide them. Units come from the tree, after `repair`
-//! has mended the lines that do not parse. Byte offsets never change along the way.
+//! `lexer` reduces the source to one line per statement, with comments and the insides of strings
+//! blanked and every offset kept. Units, raises, classes and imports are read from those lines, so
+//! a syntax error costs no other line its facts. tree-sitter parses only the statements whose shape
+//! matters: given a whole file, its recovery can swallow a class, and after an edit it parses most
+//! of what follows again, which takes 30 ms in a file of 6,000 lines.
 
 mod imports;
 mod lexer;
 pub mod literals;
 mod plumbing;
 mod raises;
-mod repair;
 mod units;
 
 use super::{Comment, Definition, Family, Language, Outline, Reparser, Unit};
@@ -37,9 +37,8 @@ fn is_test_file(path: &WorkspacePath) -> bool {
 
 fn outline(text: &str, parser: &mut Reparser) -> Result<Outline, String> {
     let lexed = lexer::lex(text)?;
-    let tree = repair::parse(&lexed, parser)?;
     let mut outline = Outline { definitions: definitions(&lexed.code), ..Outline::default() };
-    units::collect(text, &lexed, tree.root_node(), &mut outline);
+    units::collect(text, &lexed, parser, &mut outline)?;
     raises::collect(&lexed, &mut outline);
     outline.comments.extend(lexed.comments.iter().copied().map(Comment::new));
     outline.comments.sort_by_key(|comment| comment.range);

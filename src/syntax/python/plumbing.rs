@@ -2,58 +2,118 @@
 
 use tree_sitter::Node;
 
-use crate::syntax::Plumbing;
-use crate::syntax::parser::walk;
+use super::lexer::leading_name;
+use crate::syntax::parser::{named_children, walk};
+use crate::syntax::{Plumbing, Reparser, Unit, UnitId};
 
 /// A property with more statements than this does more than give access.
 const MAX_ACCESSOR_STATEMENTS: usize = 3;
 
+#[derive(Clone, Copy)]
+pub enum Verdict {
+    Known(Option<Plumbing>),
+    /// It is plumbing if every statement only sets the object up.
+    Constructor,
+    /// It depends on what its one statement is.
+    LoneStatement,
+}
+
 /// `body` is without the docstring.
-pub fn classify<'tree>(
-    code: &str,
-    name: &str,
-    decorators: &[&str],
-    mut body: impl Iterator<Item = Node<'tree>>,
-) -> Option<Plumbing> {
+pub fn classify(name: &str, decorators: &[&str], body: &[&str]) -> Verdict {
     let decorated = |names: &[&str]| {
-        let last_name = |decorator: &str| {
-            decorator
-                .split('(')
-                .next()?
-                .rsplit(['.', '@'])
-                .next()
-                .map(|name| names.contains(&name.trim()))
-        };
-        decorators.iter().any(|decorator| last_name(decorator) == Some(true))
+        let last_names = decorators
+            .iter()
+            .filter_map(|decorator| decorator.split('(').next()?.rsplit(['.', '@']).next());
+        last_names.map(str::trim).any(|name| names.contains(&name))
     };
-    if decorated(&["overload"]) {
-        return Some(Plumbing::Overload);
+    let is_simple = || !body.iter().any(|statement| is_compound(statement));
+    Verdict::Known(Some(match body.len() {
+        _ if decorated(&["overload"]) => Plumbing::Overload,
+        _ if decorated(&[
+            "abstractmethod",
+            "abstractproperty",
+            "abstractclassmethod",
+            "abstractstaticmethod",
+        ]) =>
+        {
+            Plumbing::Abstract
+        }
+        _ if name == "__init__" => {
+            return if is_simple() { Verdict::Constructor } else { Verdict::Known(None) };
+        }
+        _ if name.starts_with("__") && name.ends_with("__") => Plumbing::MagicMethod,
+        0 => Plumbing::Empty,
+        ..=MAX_ACCESSOR_STATEMENTS
+            if decorated(&["property", "cached_property", "setter", "getter", "deleter"]) =>
+        {
+            Plumbing::Accessor
+        }
+        1 if is_simple() => return Verdict::LoneStatement,
+        _ => return Verdict::Known(None),
+    }))
+}
+
+pub fn is_compound(statement: &str) -> bool {
+    let opens_block =
+        |word| matches!(word, "async" | "class" | "def" | "for" | "if" | "try" | "while" | "with");
+    leading_name(statement).is_some_and(opens_block) || statement.ends_with(':')
+}
+
+/// Parses the statements on which a verdict depends, one to a line, and sets each unit's plumbing.
+pub fn decide(
+    undecided: &[(UnitId, Verdict, Vec<&str>)],
+    parser: &mut Reparser,
+    units: &mut [Unit],
+) -> Result<(), String> {
+    let source: String = undecided
+        .iter()
+        .flat_map(|(_, _, body)| body)
+        .flat_map(|statement| [statement, "\n"])
+        .collect();
+    let tree = parser.parse(&super::grammar(), source.as_bytes())?;
+    let mut nodes = named_children(tree.root_node()).peekable();
+    let mut start = 0;
+    for (id, verdict, body) in undecided {
+        let mut read = |statement: &&str| {
+            let place = start..start + statement.len();
+            start = place.end + 1;
+            while nodes.next_if(|node| node.start_byte() < place.start).is_some() {}
+            match nodes.next_if(|node| node.byte_range() == place && !node.has_error()) {
+                Some(node) => shape(&source, node, *verdict),
+                // A half-typed line can spill into the next, so each of those is parsed alone.
+                None => {
+                    let alone =
+                        crate::syntax::parser::parse(&super::grammar(), statement.as_bytes(), None)
+                            .ok()?;
+                    shape(
+                        statement,
+                        alone
+                            .root_node()
+                            .named_child(0)
+                            .filter(|_| !alone.root_node().has_error())?,
+                        *verdict,
+                    )
+                }
+            }
+        };
+        let shapes: Vec<_> = body.iter().map(&mut read).collect();
+        units[*id].plumbing = match verdict {
+            Verdict::Constructor => {
+                shapes.iter().all(Option::is_some).then_some(Plumbing::AssigningConstructor)
+            }
+            _ => shapes[0],
+        };
     }
-    if decorated(&[
-        "abstractmethod",
-        "abstractproperty",
-        "abstractclassmethod",
-        "abstractstaticmethod",
-    ]) {
-        return Some(Plumbing::Abstract);
-    }
-    if name == "__init__" {
-        let only_assigns = body.all(|statement| {
-            is_setup(code, statement)
-                || lone_statement(code, statement).is_some_and(|kind| kind != Plumbing::Delegation)
-        });
-        return only_assigns.then_some(Plumbing::AssigningConstructor);
-    }
-    if name.starts_with("__") && name.ends_with("__") {
-        return Some(Plumbing::MagicMethod);
-    }
-    let statements: Vec<Node> = body.take(MAX_ACCESSOR_STATEMENTS + 1).collect();
-    let is_property = decorated(&["property", "cached_property", "setter", "getter", "deleter"]);
-    match statements[..] {
-        [] => Some(Plumbing::Empty),
-        _ if is_property && statements.len() <= MAX_ACCESSOR_STATEMENTS => Some(Plumbing::Accessor),
-        [only] => lone_statement(code, only),
-        _ => None,
+    Ok(())
+}
+
+fn shape(code: &str, statement: Node, verdict: Verdict) -> Option<Plumbing> {
+    match verdict {
+        Verdict::Constructor if is_setup(code, statement) => Some(Plumbing::AssigningConstructor),
+        Verdict::Constructor => {
+            lone_statement(code, statement).filter(|&kind| kind != Plumbing::Delegation)
+        }
+        _ => lone_statement(code, statement),
     }
 }
 

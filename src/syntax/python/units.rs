@@ -1,137 +1,162 @@
-//! Functions, methods and classes, from the tree.
+//! Functions, methods and classes, from the indentation of the logical lines.
 
-use tree_sitter::Node;
-
-use super::lexer::Lexed;
-use super::plumbing;
-use crate::syntax::parser::{named_children, walk};
-use crate::syntax::{Comment, Outline, Unit, UnitId, UnitKind};
+use super::lexer::{Lexed, before_top_level, leading_name};
+use super::plumbing::{self, Verdict};
+use crate::syntax::{Comment, Outline, Reparser, Unit, UnitId, UnitKind};
 use crate::text::{self, TextRange};
 
-pub fn collect(text: &str, lexed: &Lexed, module: Node, outline: &mut Outline) {
-    outline.comments.extend(docstring(text, module).map(Comment::new));
-    let code = &*lexed.code;
-    let mut keywords: Vec<usize> =
-        text::whole_words(code, "def").chain(text::whole_words(code, "class")).collect();
-    keywords.sort_unstable();
-    let mut unread = &keywords[..];
-    let mut enclosing: Vec<UnitId> = Vec::new();
-    let mut decorated: Option<Node> = None;
-    walk(module, |node| {
-        // Only nodes with a keyword in them are entered, which passes over most of the tree.
-        while unread.first().is_some_and(|&at| at < node.start_byte()) {
-            unread = &unread[1..];
-        }
-        if unread.first().is_none_or(|&at| at >= node.end_byte()) {
-            return false;
-        }
-        match node.kind() {
-            "decorated_definition" => decorated = Some(node),
-            "function_definition" | "class_definition" => {
-                let whole = decorated
-                    .take()
-                    .filter(|outer| outer.end_byte() >= node.end_byte())
-                    .unwrap_or(node);
-                enclosing.retain(|&id| outline.units[id].range.end() > node.start_byte());
-                if let Some(unit) =
-                    unit(text, lexed, node, whole, enclosing.last().copied(), outline)
-                {
-                    outline.comments.extend(unit.doc.map(Comment::new));
-                    enclosing.push(outline.units.len());
-                    outline.units.push(unit);
-                }
-            }
-            _ => {}
-        }
-        true
-    });
+/// A `def` or `class` line, and the statements directly under it.
+struct Block<'a> {
+    line: usize,
+    is_class: bool,
+    name: &'a str,
+    decorators: Vec<&'a str>,
+    statements: Vec<&'a str>,
+    last_line: usize,
+    parent: Option<UnitId>,
 }
 
-fn unit(
+pub fn collect(
     text: &str,
     lexed: &Lexed,
-    node: Node,
-    whole: Node,
-    parent: Option<UnitId>,
+    parser: &mut Reparser,
     outline: &mut Outline,
-) -> Option<Unit> {
-    let name_range = TextRange::from(node.child_by_field_name("name")?.byte_range());
-    let name = name_range.of(text);
-    let body = node.child_by_field_name("body")?;
-    let doc = docstring(text, body);
-    let outer = parent.map(|id| &outline.units[id]);
-    let in_class = outer.is_some_and(|outer| outer.kind == UnitKind::Class);
-    let kind = match node.kind() {
-        "class_definition" => UnitKind::Class,
-        _ if in_class => UnitKind::Method,
-        _ => UnitKind::Function,
-    };
-    let skipped = usize::from(doc.is_some());
-    let is_magic = name.starts_with("__") && name.ends_with("__");
-    let public =
-        (is_magic || !name.starts_with('_')) && outer.is_none_or(|outer| in_class && outer.public);
-    let plumbing = (kind != UnitKind::Class).then(|| {
-        let decorators = named_children(whole).take_while(|child| child.kind() == "decorator");
-        let decorators: Vec<&str> =
-            decorators.map(|decorator| &lexed.code[decorator.byte_range()]).collect();
-        plumbing::classify(&lexed.code, name, &decorators, named_children(body).skip(skipped))
-    });
-    let symbol = outer.map_or_else(|| name.to_owned(), |outer| format!("{}.{name}", outer.symbol));
-    outline.behavioural = outline.behavioural
-        || match kind {
-            UnitKind::Class => {
-                named_children(body).filter(|&child| is_function(child)).nth(1).is_some()
-            }
-            _ => body.named_child_count() > 2 + skipped,
+) -> Result<(), String> {
+    let first_statement = (!lexed.lines.is_empty()).then(|| before_top_level(lexed.line(0), b';'));
+    outline.comments.extend(
+        first_statement.and_then(|statement| docstring(lexed, statement)).map(Comment::new),
+    );
+    let mut undecided = Vec::new();
+    for block in blocks(lexed) {
+        let doc = block.statements.first().and_then(|statement| docstring(lexed, statement));
+        let body = &block.statements[usize::from(doc.is_some())..];
+        let outer = block.parent.map(|id| &outline.units[id]);
+        let in_class = outer.is_some_and(|outer| outer.kind == UnitKind::Class);
+        let (kind, verdict) = match block.is_class {
+            true => (UnitKind::Class, Verdict::Known(None)),
+            false => (
+                if in_class { UnitKind::Method } else { UnitKind::Function },
+                plumbing::classify(block.name, &block.decorators, body),
+            ),
         };
-    Some(Unit {
-        symbol: symbol.into(),
-        kind,
-        name: name_range,
-        range: TextRange::new(whole.start_byte(), end_with_comments(text, lexed, node)),
-        doc,
-        parent,
-        public,
-        plumbing: plumbing.flatten(),
+        let is_magic = block.name.starts_with("__") && block.name.ends_with("__");
+        let is_method =
+            |statement: &&&str| header(statement).is_some_and(|(is_class, _)| !is_class);
+        outline.behavioural |=
+            if block.is_class { body.iter().filter(is_method).count() > 1 } else { body.len() > 2 };
+        let start = lexed.lines[block.line - block.decorators.len()].range.start();
+        let unit = Unit {
+            symbol: outer.map_or_else(
+                || block.name.into(),
+                |outer| format!("{}.{}", outer.symbol, block.name).into(),
+            ),
+            kind,
+            name: TextRange::within(&lexed.code, block.name),
+            range: TextRange::new(start, end_with_comments(text, lexed, &block)),
+            doc,
+            parent: block.parent,
+            public: (is_magic || !block.name.starts_with('_'))
+                && outer.is_none_or(|outer| in_class && outer.public),
+            plumbing: if let Verdict::Known(plumbing) = verdict { plumbing } else { None },
+        };
+        if !matches!(verdict, Verdict::Known(_)) {
+            undecided.push((outline.units.len(), verdict, body.to_vec()));
+        }
+        outline.comments.extend(doc.map(Comment::new));
+        outline.units.push(unit);
+    }
+    plumbing::decide(&undecided, parser, &mut outline.units)
+}
+
+/// In source order.
+fn blocks(lexed: &Lexed) -> Vec<Block<'_>> {
+    let mut blocks: Vec<Block> = Vec::new();
+    // Each line that later ones can be under: its indent, its own block, and the block around it.
+    let mut open: Vec<(usize, Option<UnitId>, Option<UnitId>)> = Vec::new();
+    let mut decorators = Vec::new();
+    for (index, line) in lexed.lines.iter().enumerate() {
+        let code = lexed.line(index);
+        while let Some((_, own, _)) = open.pop_if(|&mut (indent, _, _)| indent >= line.indent) {
+            own.into_iter().for_each(|id| blocks[id].last_line = index - 1);
+        }
+        let (directly_under, around) =
+            open.last().map_or((None, None), |&(_, own, around)| (own, own.or(around)));
+        if code.starts_with('@') {
+            decorators.push(code);
+            continue;
+        }
+        if let Some(id) = directly_under {
+            blocks[id].statements.extend(statements(code));
+        }
+        let mut decorators = std::mem::take(&mut decorators);
+        decorators.drain(
+            ..decorators.len().saturating_sub(
+                (0..index)
+                    .rev()
+                    .take(decorators.len())
+                    .take_while(|&above| lexed.lines[above].indent == line.indent)
+                    .count(),
+            ),
+        );
+        let own = header(code).map(|(is_class, name)| {
+            let after_colon =
+                code.get(before_top_level(code, b':').len() + 1..).unwrap_or_default();
+            let statements = statements(after_colon.trim_start()).collect();
+            blocks.push(Block {
+                line: index,
+                is_class,
+                name,
+                decorators,
+                statements,
+                last_line: lexed.lines.len() - 1,
+                parent: around,
+            });
+            blocks.len() - 1
+        });
+        open.push((line.indent, own, around));
+    }
+    blocks
+}
+
+/// Whether the line opens a class, and not a function, and the name.
+fn header(code: &str) -> Option<(bool, &str)> {
+    let code = code.strip_prefix("async").map_or(code, str::trim_start);
+    let keyword = leading_name(code).filter(|word| matches!(*word, "def" | "class"))?;
+    Some((keyword == "class", leading_name(code[keyword.len()..].trim_start())?))
+}
+
+/// The statements that begin on a line. A compound one takes the whole line.
+fn statements(line: &str) -> impl Iterator<Item = &str> {
+    let continues = matches!(leading_name(line), Some("elif" | "else" | "except" | "finally"));
+    let is_compound = plumbing::is_compound(line);
+    let mut rest = if continues { "" } else { line };
+    std::iter::from_fn(move || {
+        let statement =
+            if is_compound || !rest.contains(';') { rest } else { before_top_level(rest, b';') };
+        rest = rest.get(statement.len() + 1..).unwrap_or_default().trim_start();
+        (!statement.is_empty()).then(|| statement.trim_end())
     })
 }
 
 /// A body takes in the comments after its last statement that are indented as part of it.
-fn end_with_comments(text: &str, lexed: &Lexed, node: Node) -> usize {
-    let margin = node.start_byte() - text::line_start(text, node.start_byte());
-    let last = lexed.line_index(node.end_byte().saturating_sub(1));
-    let end = lexed.lines.get(last).map_or(node.end_byte(), |line| line.range.end());
-    let next_statement = lexed.lines.get(last + 1).map_or(text.len(), |line| line.range.start());
+fn end_with_comments(text: &str, lexed: &Lexed, block: &Block) -> usize {
+    let column = |offset: usize| offset - text::line_start(text, offset);
+    let margin = column(lexed.lines[block.line].range.start());
+    let end = lexed.lines[block.last_line].range.end();
+    let next_statement =
+        lexed.lines.get(block.last_line + 1).map_or(text.len(), |line| line.range.start());
     let following =
         &lexed.comments[lexed.comments.partition_point(|comment| comment.start() < end)..];
-    let is_inside = |comment: &&TextRange| {
-        comment.start() < next_statement
-            && comment.start() - text::line_start(text, comment.start()) > margin
-    };
+    let is_inside =
+        |comment: &&TextRange| comment.start() < next_statement && column(comment.start()) > margin;
     following.iter().take_while(is_inside).last().map_or(end, |comment| comment.end())
 }
 
-fn is_function(statement: Node) -> bool {
-    let definition = statement.child_by_field_name("definition").unwrap_or(statement);
-    definition.kind() == "function_definition"
-}
-
-/// From its first quote to its last.
-fn docstring(text: &str, block: Node) -> Option<TextRange> {
-    let statement = block.named_child(0)?;
-    let mut value = statement;
-    while matches!(value.kind(), "expression_statement" | "parenthesized_expression") {
-        value = value
-            .named_child(0)
-            .filter(|_| value.child_count() != 2 && value.named_child_count() == 1)?;
-    }
-    let prefix =
-        |string: Node| text[string.byte_range()].split(['"', '\'']).next().unwrap_or_default();
-    let is_text = |string: Node| !prefix(string).contains(['f', 'F', 'b', 'B', 't', 'T']);
-    let is_docstring = match value.kind() {
-        "string" => is_text(value),
-        "concatenated_string" => named_children(value).all(is_text),
-        _ => false,
-    };
-    is_docstring.then(|| TextRange::new(value.start_byte() + prefix(value).len(), value.end_byte()))
+/// From its first quote to its last, if the statement is nothing but plain strings.
+fn docstring(lexed: &Lexed, statement: &str) -> Option<TextRange> {
+    let is_quote = |c| c == '"' || c == '\'';
+    let strings = statement.trim_start_matches(['(', ' ']).trim_end_matches([')', ' ']);
+    let is_plain =
+        strings.ends_with(is_quote) && strings.bytes().all(|byte| b" \"'rRuU".contains(&byte));
+    Some(TextRange::within(&lexed.code, &strings[strings.find(is_quote).filter(|_| is_plain)?..]))
 }
