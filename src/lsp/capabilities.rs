@@ -37,7 +37,9 @@ impl Capabilities {
             // Neovim lists this without `documentChanges`, and applies both.
             creates_files: lists("/workspace/workspaceEdit/resourceOperations", "create"),
             versioned_edits: has("/workspace/workspaceEdit/documentChanges"),
-            shows_documents: has("/window/showDocument/support"),
+            // Helix shows documents without saying so.
+            shows_documents: has("/window/showDocument/support")
+                || params["clientInfo"]["name"] == "helix",
             shows_disabled_actions: has("/textDocument/codeAction/disabledSupport"),
             shows_progress: has("/window/workDoneProgress"),
             nested_symbols: has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
