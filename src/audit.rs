@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::catalogue::{Catalogue, source_doc};
+use crate::config::Config;
 use crate::syntax::{FileFacts, Language, Reparser};
 use crate::text;
 use crate::workspace::{Snapshot, real_path};
@@ -88,7 +89,13 @@ impl<'a> Auditor<'a> {
     pub fn audit(&self, source_file: &str, language: Option<&'static Language>) -> Verdict {
         let path = absolute(self.base, source_file);
         let extension = path.extension().unwrap_or_default().to_string_lossy();
-        let language = language.or_else(|| Language::of_extension(&extension));
+        // A language's name can stand for several dialects, among which the extension chooses.
+        let by_extension = Language::of_extension(&extension).filter(|own| {
+            language.is_some_and(|stated| stated.name == own.name) && extension != "h"
+        });
+        let language = by_extension
+            .or(language)
+            .or_else(|| Language::of_extension(if extension == "h" { "c" } else { &extension }));
         let mut verdict = Verdict {
             source_file: source_file.to_owned(),
             language: language.map_or("unknown", |language| language.name),
@@ -104,9 +111,9 @@ impl<'a> Auditor<'a> {
             verdict.blockers.push(format!("unsupported language: {dot}{extension}"));
             return verdict;
         };
-        let facts = text::read(&path)
-            .map_err(|error| error.to_string())
-            .and_then(|source| language.analyse(&source, &[], &mut Reparser::default()));
+        let facts = text::read(&path).map_err(|error| error.to_string()).and_then(|source| {
+            language.analyse(&source, &Config::default(), &mut Reparser::default())
+        });
         if let Err(cause) = &facts {
             verdict.blockers.push(format!("source_file unresolved: {source_file}"));
             verdict.cause = Some(format!("cannot analyse {}: {cause}", path.display()));

@@ -82,7 +82,7 @@ pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
 }
 
 fn language_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(
-        std::iter::once("auto").chain(LANGUAGES.iter().map(|language| language.name)),
-    )
+    let names: std::collections::BTreeSet<_> =
+        LANGUAGES.iter().map(|language| language.name).collect();
+    PossibleValuesParser::new(std::iter::once("auto").chain(names))
 }

@@ -27,6 +27,8 @@ pub struct Config {
     pub exclude: Globs,
     /// Test files, as globs from the root. Default: each language's conventions.
     pub tests: Option<Globs>,
+    /// Whether the project's own error values count as raise sites in Rust and Go.
+    pub error_values: bool,
     pub needs: Needs,
     pub tags: Tags,
     pub draft: Draft,

@@ -79,6 +79,14 @@ struct Fixer<'a> {
 impl Fixer<'_> {
     fn for_finding(&mut self, finding: &Finding) -> Vec<Fix> {
         let snapshot = self.snapshot;
+        if let Some(miss) = self.facts.near_misses.iter().find(|miss| miss.marker == finding.range)
+        {
+            let edit = TextEdit::replace(miss.marker, miss.meant);
+            return vec![Fix {
+                is_preferred: true,
+                ..self.edit(format!("Change to `{}`", miss.meant), edit)
+            }];
+        }
         if finding.rule == UNKNOWN_REQUIREMENT {
             let correct = |id| Fix {
                 is_preferred: true,
@@ -116,7 +124,7 @@ impl Fixer<'_> {
                 Gap::File if links_by_tag => {
                     return Some(self.edit(
                         format!("Tag this file with {label}"),
-                        language.comment_on_file(&self.source, &tag),
+                        language.comment_on_file(&self.source, self.facts, &tag),
                     ));
                 }
                 Gap::File => (
@@ -181,6 +189,7 @@ impl Fixer<'_> {
                 "in this file",
                 language.comment_on_file(
                     &self.source,
+                    self.facts,
                     &[format!("reqlens: ignore-file[{rule}] {REASON}")],
                 ),
             ),

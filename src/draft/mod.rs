@@ -76,7 +76,7 @@ pub fn draft(
     for (unit, lines) in tags {
         let edit: TextEdit = match unit {
             Some(id) => facts.language.tag_unit(&source, &facts.units[id], &lines),
-            None => facts.language.comment_on_file(&source, &lines),
+            None => facts.language.comment_on_file(&source, facts, &lines),
         };
         change.push(path, Some(&source), edit);
     }

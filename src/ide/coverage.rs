@@ -24,8 +24,9 @@ pub fn file_coverage(
     let Some(facts) = snapshot.facts(path).filter(|_| is_product) else {
         return FileCoverage::default();
     };
-    let own = facts.raises.iter().filter(|site| snapshot.raised_class(path, facts, site).is_some());
-    let total = usize::from(facts.behavioural)
+    let own =
+        facts.product_raises().filter(|site| snapshot.raised_class(path, facts, site).is_some());
+    let total = usize::from(facts.behavioural_outside_tests)
         + own.map(|site| &site.class).collect::<FxHashSet<_>>().len();
     let gaps =
         findings.iter().filter(|finding| [UNCITED_FILE, UNCOVERED_RAISE].contains(&finding.rule));

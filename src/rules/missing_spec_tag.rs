@@ -31,7 +31,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Check, Definition, Finding, Help, Rule, SourceContext};
 use crate::config::Severity;
-use crate::syntax::UnitKind;
+use crate::syntax::{Family, UnitKind};
 use crate::workspace::Cover;
 
 pub const MISSING_SPEC_TAG: Rule = Rule(&Definition {
@@ -62,6 +62,9 @@ fn check(&SourceContext { snapshot, path, facts }: &SourceContext, findings: &mu
             || tagged_symbols.contains(&*unit.symbol)
             || owners.any(|owner| tagged.contains(&owner))
         {
+            continue;
+        }
+        if facts.language.family == Family::C && snapshot.is_excused_by_declaration(unit) {
             continue;
         }
         let message = format!("`{}` has no `@spec` tag", unit.symbol);

@@ -41,7 +41,7 @@ pub const UNCITED_FILE: Rule = Rule(&Definition {
 });
 
 fn check(&SourceContext { snapshot, path, facts }: &SourceContext, findings: &mut Vec<Finding>) {
-    if !facts.behavioural {
+    if !facts.behavioural_outside_tests {
         return;
     }
     if let Some(help) = Help::unless_covered(snapshot.file_cover(path, facts), || Help::Draft) {

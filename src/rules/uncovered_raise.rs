@@ -48,7 +48,7 @@ pub const UNCOVERED_RAISE: Rule = Rule(&Definition {
 
 fn check(&SourceContext { snapshot, path, facts }: &SourceContext, findings: &mut Vec<Finding>) {
     let mut verdicts = FxHashMap::default();
-    for site in &facts.raises {
+    for site in facts.product_raises() {
         let Some((_, definition)) = snapshot.raised_class(path, facts, site) else { continue };
         let class = &*site.class;
         // Raised through an alias, a class is covered under either name.

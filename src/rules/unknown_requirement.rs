@@ -1,7 +1,7 @@
 //! A tag that resolves to no requirement.
 //!
 //! The ID is mistyped, or the requirement was renamed or deleted. Either way the code claims a
-//! cover that it does not have.
+//! cover that it does not have. A marker that is nearly right, such as `req- Id:`, is reported too.
 //!
 //! ### Example
 //!
@@ -41,6 +41,21 @@ const MAX_SUGGESTIONS_PER_FILE: usize = 8;
 
 fn check(&SourceContext { snapshot, path, facts }: &SourceContext, findings: &mut Vec<Finding>) {
     let mut searches = 0..MAX_SUGGESTIONS_PER_FILE;
+    // Only an ID of this project shows that a tag was meant, and not something else.
+    for miss in facts.near_misses.iter().filter(|miss| {
+        snapshot.current(&miss.id).is_some() || likely_id(snapshot, &miss.id).is_some()
+    }) {
+        let message = format!("`{}` is not a tag, so it does not link `{}`", miss.written, miss.id);
+        let help = Help::Text(format!("did you mean `{}`?", miss.meant));
+        findings.push(Finding::new(
+            UNKNOWN_REQUIREMENT,
+            path,
+            miss.marker,
+            &miss.id,
+            message,
+            help,
+        ));
+    }
     for (tag, id) in facts.tags.iter().filter_map(|tag| Some((tag, tag.requirement()?))) {
         let advise = || {
             Help::Text(match searches.next().and_then(|_| likely_id(snapshot, id)) {

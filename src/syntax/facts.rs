@@ -1,6 +1,6 @@
 //! The little that is kept of a file once it is parsed.
 
-use super::{Language, Suppression, Tag};
+use super::{Language, NearMiss, Suppression, Tag};
 use crate::text::TextRange;
 
 /// Every list is in source order.
@@ -9,19 +9,46 @@ pub struct FileFacts {
     pub language: &'static Language,
     /// The first line with text on it, where findings about the whole file stand.
     pub first_line: TextRange,
+    /// Where a comment about the whole file goes.
+    pub file_comment_offset: usize,
     /// It has a function of more than two statements, a raise, or a class of two methods.
     pub behavioural: bool,
-    /// A comment at its top says that a tool wrote it.
+    pub behavioural_outside_tests: bool,
+    /// A comment at its top says that a tool wrote it, or it is minified.
     pub generated: bool,
     pub units: Vec<Unit>,
     pub raises: Vec<RaiseSite>,
     pub definitions: Vec<Definition>,
     pub aliases: Vec<Alias>,
     pub tags: Vec<Tag>,
+    pub near_misses: Vec<NearMiss>,
     pub suppressions: Vec<Suppression>,
+    /// Test code in a file that is not a test file, such as a `#[cfg(test)]` module.
+    pub tests: Vec<TextRange>,
 }
 
 impl FileFacts {
+    pub fn is_in_test(&self, offset: usize) -> bool {
+        is_in(&self.tests, offset)
+    }
+
+    /// The declarations in C and C++ that excuse the definition, wherever that is, from a tag:
+    /// those that are not public, and those that have the tag themselves.
+    pub fn telling_declarations(&self) -> impl Iterator<Item = &Unit> {
+        let units = if self.language.family == super::Family::C { &self.units[..] } else { &[] };
+        let tells = |&(id, unit): &(UnitId, &Unit)| {
+            let is_private = !unit.public && unit.kind == UnitKind::Method;
+            unit.plumbing == Some(Plumbing::Declaration)
+                && (is_private || self.tags.iter().any(|tag| tag.unit == Some(id)))
+        };
+        units.iter().enumerate().filter(tells).map(|(_, unit)| unit)
+    }
+
+    /// The raise sites outside its tests.
+    pub fn product_raises(&self) -> impl Iterator<Item = &RaiseSite> {
+        self.raises.iter().filter(|site| !self.is_in_test(site.name.start()))
+    }
+
     pub fn unit_id_at(&self, offset: usize) -> Option<UnitId> {
         innermost(&self.units, offset)
     }
@@ -65,6 +92,8 @@ pub enum Plumbing {
     MagicMethod,
     Accessor,
     Overload,
+    /// It has no body here.
+    Declaration,
     Abstract,
     Empty,
     Delegation,
@@ -85,6 +114,19 @@ pub struct RaiseSite {
     pub indirect: bool,
     pub origin: Origin,
     pub guard: Option<Guard>,
+}
+
+impl RaiseSite {
+    /// An error value, in a language that returns its errors.
+    pub(super) fn of_value(
+        class: &str,
+        name: TextRange,
+        statement: TextRange,
+        origin: Origin,
+        guard: Option<Guard>,
+    ) -> Self {
+        Self { class: class.into(), name, statement, literal: None, indirect: false, origin, guard }
+    }
 }
 
 /// Where a file takes a raised name from.
@@ -113,6 +155,8 @@ pub struct Definition {
     pub range: TextRange,
     /// Without their modules.
     pub bases: Vec<Box<str>>,
+    /// Its package or namespace, where the file states one.
+    pub namespace: Box<str>,
 }
 
 /// Another name for a class, which other files can import.
@@ -132,4 +176,11 @@ impl Origin {
     pub fn is_surely_builtin(&self) -> bool {
         matches!(self, Self::Builtin { wildcards } if wildcards.is_empty())
     }
+}
+
+/// `ranges` are sorted and apart.
+pub(super) fn is_in(ranges: &[TextRange], offset: usize) -> bool {
+    ranges[..ranges.partition_point(|range| range.start() <= offset)]
+        .last()
+        .is_some_and(|range| offset < range.end())
 }

@@ -3,9 +3,17 @@
 //! Knows nothing of requirements or of other files. A language is one module that makes an
 //! [`Outline`], and one row in [`LANGUAGES`]; tags and suppressions are read here for all.
 
+mod braces;
+mod c;
 mod facts;
+mod go;
+mod java;
+mod outline;
 mod parser;
+mod php;
 pub mod python;
+mod rust;
+mod script;
 mod suppressions;
 mod tags;
 
@@ -16,12 +24,26 @@ use regex::Regex;
 pub use facts::*;
 pub use parser::Reparser;
 pub use suppressions::{Suppression, suppression_in};
-pub use tags::{Tag, tag_being_typed};
+pub use tags::{NearMiss, Tag, tag_being_typed};
 
-use crate::config::TagPattern;
+use self::outline::{Comment, Outline};
+use crate::config::Config;
 use crate::text::{self, Text, TextEdit, TextRange, WorkspacePath};
 
-pub static LANGUAGES: &[&Language] = &[&python::PYTHON];
+pub static LANGUAGES: &[&Language] = &[
+    &python::PYTHON,
+    &rust::RUST,
+    &script::TYPESCRIPT,
+    &script::TSX,
+    &script::JAVASCRIPT,
+    &script::VUE,
+    &go::GO,
+    &c::C,
+    &c::CPP,
+    &c::HEADER,
+    &java::JAVA,
+    &php::PHP,
+];
 
 #[derive(Debug)]
 pub struct Language {
@@ -33,7 +55,7 @@ pub struct Language {
     pub line_comment: &'static str,
     /// Whether a file's name marks it as a test.
     pub is_test_file: fn(&WorkspacePath) -> bool,
-    outline: fn(&str, &mut Reparser) -> Result<Outline, String>,
+    outline: fn(&str, Options, &mut Reparser) -> Result<Outline, String>,
     /// Puts lines into a unit's existing documentation, where that is what a user would do.
     extend_doc: fn(&Text, &Unit, &[String]) -> Option<TextEdit>,
 }
@@ -41,6 +63,20 @@ pub struct Language {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Family {
     Python,
+    Rust,
+    /// TypeScript, JavaScript and Vue.
+    Script,
+    Go,
+    /// C and C++.
+    C,
+    Java,
+    Php,
+}
+
+/// What the config asks of a language.
+#[derive(Clone, Copy)]
+struct Options {
+    error_values: bool,
 }
 
 impl Language {
@@ -56,25 +92,35 @@ impl Language {
     pub fn analyse(
         &'static self,
         text: &str,
-        patterns: &[TagPattern],
+        config: &Config,
         parser: &mut Reparser,
     ) -> Result<FileFacts, String> {
-        let mut outline = (self.outline)(text, parser)?;
+        let mut outline =
+            (self.outline)(text, Options { error_values: config.error_values }, parser)?;
         outline.attach_comments(text);
         let first_line = text::lines(text).find(|line| !line.trim().is_empty());
-        let heading =
+        let mut heading =
             outline.comments.iter().take_while(|comment| comment.range.start() < 1024).take(8);
+        let is_minified = self.family == Family::Script
+            && text.len() > 2000
+            && text.len() / text::lines(text).count().max(1) > 300;
+        let (tags, near_misses) = tags::find(text, &outline, &config.tags.patterns);
+        outline.raises.sort_by_key(|site| site.statement.start());
         Ok(FileFacts {
             language: self,
             first_line: first_line.map(|line| TextRange::within(text, line)).unwrap_or_default(),
-            generated: heading.into_iter().any(|comment| says_generated(comment.range.of(text))),
-            tags: tags::find(text, &outline, patterns),
+            file_comment_offset: outline.file_comment_offset(text),
+            generated: is_minified || heading.any(|comment| says_generated(comment.range.of(text))),
             suppressions: suppressions::find(text, &outline),
             behavioural: outline.behavioural,
+            behavioural_outside_tests: outline.behavioural_outside_tests,
             units: outline.units,
             raises: outline.raises,
             definitions: outline.definitions,
             aliases: outline.aliases,
+            tests: outline.tests,
+            tags,
+            near_misses,
         })
     }
 
@@ -84,18 +130,12 @@ impl Language {
             .unwrap_or_else(|| self.comment_above(text, unit.range.start(), lines))
     }
 
-    /// Adds `lines` as comments at the top of the file, below a shebang, coding line or licence.
-    pub fn comment_on_file(&self, text: &Text, lines: &[String]) -> TextEdit {
-        let is_comment =
-            |line: &&str| line.starts_with(self.line_comment) || line.starts_with("#!");
-        let heading: Vec<&str> = text::lines(text).take_while(is_comment).collect();
-        let after_heading = heading.last().map(|last| TextRange::within(text, last).end());
-        let offset =
-            after_heading.map_or(text::line_start(text, 0), |end| text::next_line_start(text, end));
-        let newline = text.newline();
-        let before = if after_heading == Some(offset) { newline } else { "" };
+    /// Adds `lines` as comments about the whole file.
+    pub fn comment_on_file(&self, text: &Text, facts: &FileFacts, lines: &[String]) -> TextEdit {
+        let (offset, newline) = (facts.file_comment_offset, text.newline());
+        let before = if text::line_start(text, offset) < offset { newline } else { "" };
         // The blank line keeps the comment from documenting whatever comes next.
-        let after = if text::line_at(text, offset).is_empty() { "" } else { newline };
+        let after = if text::line_end(text, offset) == offset { "" } else { newline };
         TextEdit::insert(offset, format!("{before}{}{after}", self.comments("", lines, newline)))
     }
 
@@ -107,61 +147,6 @@ impl Language {
 
     fn comments(&self, indent: &str, lines: &[String], newline: &str) -> String {
         lines.iter().map(|line| format!("{indent}{} {line}{newline}", self.line_comment)).collect()
-    }
-}
-
-/// What a language reads from a file. Every list is in source order.
-#[derive(Default)]
-struct Outline {
-    behavioural: bool,
-    units: Vec<Unit>,
-    raises: Vec<RaiseSite>,
-    definitions: Vec<Definition>,
-    aliases: Vec<Alias>,
-    /// Comments and docstrings.
-    comments: Vec<Comment>,
-}
-
-#[derive(Clone, Copy)]
-struct Comment {
-    range: TextRange,
-    /// Where the code that the comment speaks of begins: below it if it has its lines to itself,
-    /// and otherwise the comment's own start.
-    subject: usize,
-}
-
-impl Comment {
-    fn new(range: TextRange) -> Self {
-        Self { range, subject: range.start() }
-    }
-}
-
-impl Outline {
-    /// Points each block of own-line comments at the line right below it.
-    fn attach_comments(&mut self, text: &str) {
-        let mut below: Option<Comment> = None;
-        for comment in self.comments.iter_mut().rev() {
-            let start = comment.range.start();
-            let alone = text[text::line_start(text, start)..start].trim().is_empty();
-            let is_docstring = text[start..].starts_with(['"', '\'']);
-            if alone && !is_docstring {
-                let end = comment.range.end();
-                let same_line = !text[end..text::line_end(text, end)].trim().is_empty();
-                let from = if same_line { end } else { text::next_line_start(text, end) };
-                let next = from + text::indentation(&text[from..]).len();
-                comment.subject = match below {
-                    Some(below) if below.range.start() == next => below.subject,
-                    _ => next,
-                };
-            }
-            below = Some(*comment);
-        }
-    }
-
-    /// The unit that a comment documents or stands in.
-    fn owner(&self, comment: Comment) -> Option<UnitId> {
-        let inner = innermost(&self.units, comment.subject);
-        inner.or_else(|| innermost(&self.units, comment.range.start()))
     }
 }
 

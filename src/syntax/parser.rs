@@ -19,10 +19,12 @@ thread_local! {
 
 impl Reparser {
     pub(super) fn parse(&mut self, grammar: &Language, source: &[u8]) -> Result<Tree, String> {
-        let old_tree = self.last.take().map(|(old, mut tree)| {
-            tree.edit(&difference(&old, source));
-            tree
-        });
+        let old_tree = self.last.take().filter(|(_, tree)| *tree.language() == *grammar).map(
+            |(old, mut tree)| {
+                tree.edit(&difference(&old, source));
+                tree
+            },
+        );
         let tree = parse(grammar, source, old_tree.as_ref())?;
         self.last = Some((source.to_vec(), tree.clone()));
         Ok(tree)

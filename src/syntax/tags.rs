@@ -1,5 +1,9 @@
 //! Tags in comments and docstrings, in every dialect.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::{Outline, UnitId};
 use crate::config::TagPattern;
 use crate::text::{self, TextRange};
@@ -11,6 +15,8 @@ pub struct Tag {
     pub range: TextRange,
     /// `None` for a tag on the file.
     pub unit: Option<UnitId>,
+    /// It is on test code in a file that is not a test file.
+    pub verifies: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -32,13 +38,29 @@ impl Tag {
 const SPEC: &str = "@spec";
 const MARKERS: [&str; 3] = [SPEC, "@need-ids:", "req-Id:"];
 
-pub(super) fn find(text: &str, outline: &Outline, patterns: &[TagPattern]) -> Vec<Tag> {
-    let mut tags = Vec::new();
+/// A marker that is nearly one of ours, and so tags nothing.
+#[derive(Debug)]
+pub struct NearMiss {
+    pub marker: TextRange,
+    pub written: Box<str>,
+    pub meant: &'static str,
+    pub id: Box<str>,
+}
+
+pub(super) fn find(
+    text: &str,
+    outline: &Outline,
+    patterns: &[TagPattern],
+) -> (Vec<Tag>, Vec<NearMiss>) {
+    static ANY_MARKER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i-u)@ ?specs?:?|@ ?needs?[-_ ]?ids?:?|req(?: ?[-_] ?| )ids? ?:|req-id ")
+            .expect("valid pattern")
+    });
+    let (mut tags, mut near_misses) = (Vec::new(), Vec::new());
     let mut examples = Examples::default();
     let mut previous_end = 0;
-    let finders = MARKERS.map(memchr::memmem::Finder::new);
-    if patterns.is_empty() && finders.iter().all(|finder| finder.find(text.as_bytes()).is_none()) {
-        return tags;
+    if patterns.is_empty() && !ANY_MARKER.is_match(text) {
+        return (tags, near_misses);
     }
     for &comment in &outline.comments {
         // An example can run on through a block of line comments, but no further.
@@ -48,19 +70,47 @@ pub(super) fn find(text: &str, outline: &Outline, patterns: &[TagPattern]) -> Ve
             examples = Examples::default();
         }
         previous_end = comment.range.end();
+        examples.in_jsdoc_example = false;
         for line in
             text::lines(comment.range.of(text)).filter(|line| !examples.includes(text, line))
         {
-            for (written, target) in targets(line, patterns) {
+            let found = targets(line, patterns);
+            if found.is_empty() {
+                near_misses.extend(
+                    ANY_MARKER.find(line).and_then(|marker| near_miss(text, line, marker.range())),
+                );
+            }
+            for (written, target) in found {
                 tags.push(Tag {
                     target,
                     range: TextRange::within(text, written),
                     unit: outline.owner(comment),
+                    verifies: outline.is_in_test(comment.subject),
                 });
             }
         }
     }
-    tags
+    (tags, near_misses)
+}
+
+fn near_miss(text: &str, line: &str, marker: std::ops::Range<usize>) -> Option<NearMiss> {
+    let (before, written, rest) =
+        (&line[..marker.start], line[marker.clone()].trim_end(), &line[marker.end..]);
+    let meant = MARKERS[["spec", "need", "req"]
+        .iter()
+        .position(|word| written.to_ascii_lowercase().contains(word))?];
+    let opens_line = !before.contains(|c: char| c.is_alphanumeric() || c == '`');
+    let id = *id_list(rest.trim_start(), false, true).first().filter(|_| {
+        opens_line
+            && written != meant
+            && (written.ends_with(':') || line[marker.start + written.len()..].starts_with(' '))
+    })?;
+    Some(NearMiss {
+        marker: TextRange::within(text, written),
+        written: written.into(),
+        meant,
+        id: id.into(),
+    })
 }
 
 /// The part of an ID that stands before the cursor, if `before` ends inside a tag.
@@ -171,6 +221,7 @@ fn looks_like_id(word: &str) -> bool {
 #[derive(Default)]
 struct Examples {
     fenced: bool,
+    in_jsdoc_example: bool,
     /// The indentation of the line that opened a reStructuredText literal block.
     literal_below: Option<usize>,
 }
@@ -178,6 +229,10 @@ struct Examples {
 impl Examples {
     fn includes(&mut self, text: &str, line: &str) -> bool {
         let content = line.trim_start().trim_start_matches(['#', '/', '*', '!']).trim_start();
+        // JSDoc's example runs to the next tag at the margin.
+        if content.starts_with('@') && !line.contains("//") {
+            self.in_jsdoc_example = content.starts_with("@example");
+        }
         if content.starts_with("```") || content.starts_with("~~~") {
             // A row of tildes underlines a heading.
             self.fenced ^= !content.starts_with("~~~~") && content.matches("```").count() < 2;
@@ -186,6 +241,7 @@ impl Examples {
         let start = TextRange::within(text, line).start();
         let depth = start - text::line_start(text, start) + line.len() - content.len();
         if self.fenced
+            || self.in_jsdoc_example
             || content.is_empty()
             || self.literal_below.is_some_and(|opener| depth > opener)
         {

@@ -22,8 +22,12 @@ impl Snapshot {
 
     /// By a need's `source_doc`, or by a tag that resolves.
     pub fn file_cover(&self, path: &str, facts: &FileFacts) -> Cover<'_> {
-        let tags =
-            facts.tags.iter().filter_map(|tag| tag.requirement()).map(|id| self.tag_cover(id));
+        let tags = facts
+            .tags
+            .iter()
+            .filter(|tag| !tag.verifies)
+            .filter_map(|tag| tag.requirement())
+            .map(|id| self.tag_cover(id));
         let rank = |cover: &Cover| match cover {
             Cover::Covered => 0,
             Cover::Unbuilt(_) => 1,

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Role, Snapshot, modules};
-use crate::syntax::{Definition, Family, FileFacts, Origin, RaiseSite, Tag};
+use crate::syntax::{Definition, Family, FileFacts, Origin, RaiseSite, Tag, Unit, UnitKind};
 use crate::text::WorkspacePath;
 
 impl Snapshot {
@@ -92,14 +92,30 @@ impl Snapshot {
             let mut raisers = self
                 .sources_with(&self.disk.index.raised, name)
                 .filter(|(_, role, _)| *role != Role::Test);
-            let is_raised =
-                raisers.any(|(_, _, facts)| facts.raises.iter().any(|site| &*site.class == name));
+            let is_raised = raisers
+                .any(|(_, _, facts)| facts.product_raises().any(|site| &*site.class == name));
             let definitions = self
                 .sources_with(&self.disk.index.inherited, name)
                 .flat_map(|(_, _, facts)| &facts.definitions);
             let derived = definitions
                 .filter(|definition| definition.bases.iter().any(|base| &**base == name));
             (is_raised, derived.map(|definition| &*definition.name).collect())
+        })
+    }
+
+    /// Whether a declaration of this C or C++ function, in any file, is private or has a tag.
+    pub fn is_excused_by_declaration(&self, unit: &Unit) -> bool {
+        // One side can be qualified with a namespace that the other stands in.
+        let tail = |unit: &Unit| {
+            unit.symbol
+                .rsplit('.')
+                .take(if unit.kind == UnitKind::Method { 2 } else { 1 })
+                .map(str::to_owned)
+                .collect::<Vec<_>>()
+        };
+        let files = self.sources_with(&self.disk.index.declared, unit.short_name());
+        files.flat_map(|(_, _, facts)| facts.telling_declarations()).any(|declared| {
+            declared.short_name() == unit.short_name() && tail(declared) == tail(unit)
         })
     }
 
@@ -130,7 +146,11 @@ impl Snapshot {
         let files = self.sources_with(&self.disk.index.tagged, id);
         let mut tags: Vec<_> = files
             .flat_map(|(path, role, facts)| {
-                facts.tags.iter().filter(names_it).map(move |tag| (path, role, tag))
+                facts
+                    .tags
+                    .iter()
+                    .filter(names_it)
+                    .map(move |tag| (path, if tag.verifies { Role::Test } else { role }, tag))
             })
             .collect();
         tags.sort_by_key(|&(path, _, tag)| (path, tag.range));

@@ -90,6 +90,8 @@ pub(super) struct Stamp {
 #[derive(Default)]
 pub(super) struct Index {
     pub defined: Postings,
+    /// Functions that a C or C++ file declares as private or with a tag, by their last name.
+    pub declared: Postings,
     pub inherited: Postings,
     pub raised: Postings,
     pub tagged: Postings,
@@ -160,6 +162,9 @@ impl Index {
                 definition.bases.iter().for_each(|base| post(&mut index.inherited, base));
             }
             facts.aliases.iter().for_each(|alias| post(&mut index.defined, &alias.name));
+            facts
+                .telling_declarations()
+                .for_each(|unit| post(&mut index.declared, unit.short_name()));
             facts.raises.iter().for_each(|site| post(&mut index.raised, &site.class));
             for id in facts.tags.iter().filter_map(|tag| tag.requirement()) {
                 post(&mut index.tagged, id);

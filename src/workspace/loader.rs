@@ -160,13 +160,18 @@ impl Loader {
         let root = &self.disk.root;
         let escaped: Vec<String> = names.iter().map(|name| regex::escape(name)).collect();
         let definition = format!(
-            r"(?-u:\b)(?:(?:class|struct|enum|interface|type|record|function|as)[ \t][^\n(:]*?(?:{0})(?-u:\b)|(?:{0})[ \t]*=)",
+            r"(?-u:\b)(?:(?:class|struct|enum|interface|type|record|function|as)[ \t][^\n(:]*?(?:{0})(?-u:\b)|(?:{0})[ \t]*[=,])",
             escaped.join("|")
         );
         let definition = regex::bytes::Regex::new(&definition).ok();
         let may_define = |(path, _): &(WorkspacePath, _)| {
             let matches = |text: String| {
-                definition.as_ref().is_none_or(|regex| regex.is_match(text.as_bytes()))
+                let declares = || {
+                    path.extension().starts_with('h')
+                        && names.iter().any(|name| text.contains(&**name))
+                };
+                declares()
+                    || definition.as_ref().is_none_or(|regex| regex.is_match(text.as_bytes()))
             };
             text::read(&path.absolute(root)).is_ok_and(matches)
         };
@@ -340,9 +345,7 @@ fn read_source(disk: &Disk, path: &WorkspacePath, language: &'static Language) -
     let stamp = Stamp::of(&absolute);
     let text = text::read(&absolute);
     let is_binary = text.as_ref().is_err_and(|error| error.kind() == ErrorKind::InvalidData);
-    let analyse = |text: String| {
-        language.analyse(&text, &disk.config.tags.patterns, &mut Reparser::default())
-    };
+    let analyse = |text: String| language.analyse(&text, &disk.config, &mut Reparser::default());
     let facts = text.map_err(|error| error.to_string()).and_then(analyse).map(Arc::new);
     let says_generated = facts.as_ref().is_ok_and(|facts| facts.generated);
     let role = if is_binary {

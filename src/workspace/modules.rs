@@ -3,14 +3,21 @@
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
+use serde_json::Value;
 
 use crate::syntax::{Definition, Family};
-use crate::text::WorkspacePath;
+use crate::text::{self, WorkspacePath};
 
 /// The names under which the project's own code can be imported.
 #[derive(Default)]
 pub(super) struct Modules {
     python: FxHashSet<String>,
+    /// The names in its package.json files.
+    npm: FxHashSet<String>,
+    /// The paths in its go.mod files.
+    go: FxHashSet<String>,
+    /// The names of its crates, as code spells them.
+    crates: FxHashSet<String>,
 }
 
 impl Modules {
@@ -31,13 +38,37 @@ impl Modules {
         if packages.contains("") {
             python.insert(root.file_name().unwrap_or_default().to_string_lossy().into_owned());
         }
-        Self { python }
+        let names = |manifest: &str, name_in: fn(&str) -> Option<String>| {
+            let manifests =
+                files.iter().filter(|file| file.file_name() == manifest && !file.in_test_folder());
+            manifests.filter_map(|file| name_in(&text::read(&file.absolute(root)).ok()?)).collect()
+        };
+        Self {
+            python,
+            npm: names("package.json", |json| {
+                Some(serde_json::from_str::<Value>(json).ok()?["name"].as_str()?.to_owned())
+            }),
+            go: names("go.mod", |lines| {
+                Some(lines.lines().find_map(|line| line.strip_prefix("module "))?.trim().to_owned())
+            }),
+            crates: names("Cargo.toml", |toml| {
+                Some(
+                    toml::from_str::<Value>(toml).ok()?["package"]["name"]
+                        .as_str()?
+                        .replace('-', "_"),
+                )
+            }),
+        }
     }
 
     /// Whether `module` is the project's, wherever in it a name is defined.
     pub fn holds(&self, family: Family, module: &str) -> bool {
         let (names, separator) = match family {
             Family::Python => (&self.python, '.'),
+            Family::Script => (&self.npm, '/'),
+            Family::Go => (&self.go, '/'),
+            Family::Rust => (&self.crates, ':'),
+            Family::C | Family::Java | Family::Php => return false,
         };
         module
             .match_indices(separator)
@@ -52,7 +83,7 @@ pub(super) fn provides(
     family: Family,
     module: &str,
     file: &WorkspacePath,
-    _definition: &Definition,
+    definition: &Definition,
 ) -> bool {
     let spells =
         |part: &str| format!("/{}/{}/", file.parent(), file.stem()).contains(&format!("/{part}/"));
@@ -63,5 +94,35 @@ pub(super) fn provides(
             spells(&module.trim_start_matches('.').replace('.', "/"))
         }
         Family::Python => in_folder(module),
+        // `src/errors` under a base URL, or `@app/errors` through a path alias.
+        Family::Script if module.contains('/') => {
+            spells(module)
+                || (module.starts_with('@')
+                    && module.split_once('/').is_some_and(|(scope, rest)| {
+                        spells(rest)
+                            && (rest.contains('/')
+                                || in_folder(&scope[1..])
+                                || scope == "@app"
+                                || scope == "@src")
+                    }))
+        }
+        Family::Script => false,
+        Family::Rust => spells(module),
+        Family::Go => {
+            module.contains('/')
+                && !file.parent().is_empty()
+                && module.ends_with(&format!("/{}", file.parent()))
+        }
+        // A namespace that a macro opens is out of sight.
+        Family::C => {
+            definition.namespace.is_empty()
+                || definition.namespace.split("::").any(|name| name == module)
+        }
+        // An import of a nested class goes on through the classes around it.
+        Family::Java => module.strip_prefix(&*definition.namespace).is_some_and(|rest| {
+            rest.is_empty()
+                || rest.strip_prefix('.').is_some_and(|outer| outer.starts_with(char::is_uppercase))
+        }),
+        Family::Php => module.eq_ignore_ascii_case(&definition.namespace),
     }
 }

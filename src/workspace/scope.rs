@@ -5,7 +5,9 @@ use crate::config::Config;
 use crate::syntax::Language;
 use crate::text::WorkspacePath;
 
-const NOT_WRITTEN_HERE: [&str; 10] = [
+const NOT_WRITTEN_HERE: [&str; 12] = [
+    "dist",
+    "_static",
     "vendor",
     "vendored",
     "_vendor",
@@ -18,7 +20,8 @@ const NOT_WRITTEN_HERE: [&str; 10] = [
     "__generated__",
 ];
 
-const GENERATED_ENDINGS: [&str; 2] = ["_pb2.py", "_pb2_grpc.py"];
+const GENERATED_ENDINGS: [&str; 8] =
+    ["_pb2.py", "_pb2_grpc.py", ".pb.go", ".pb.cc", ".pb.h", ".min.js", ".bundle.js", ".d.ts"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -59,6 +62,14 @@ impl Role {
                 .any(beside)
         {
             return Self::Unchecked("it configures Sphinx");
+        }
+        // `webpack.config.js`, `.eslintrc.js`, `build.rs`
+        let configures_tool = path.stem().ends_with(".config")
+            && !path.folders().any(|name| name == "src")
+            || path.stem().starts_with('.')
+            || (path.file_name() == "build.rs" && beside("Cargo.toml"));
+        if !asked_for && configures_tool {
+            return Self::Unchecked("it configures a tool");
         }
         match &config.include {
             _ if is_test => Self::Test,

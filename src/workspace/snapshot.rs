@@ -8,7 +8,7 @@ use super::disk::Postings;
 use super::{Disk, Role, Source, scope};
 use crate::catalogue::{Catalogue, Document};
 use crate::config::{Config, Markup};
-use crate::syntax::{FileFacts, Language, Reparser};
+use crate::syntax::{Family, FileFacts, Language, Reparser};
 use crate::text::{self, Text, WorkspacePath};
 
 /// One immutable state of a project. Cheap to clone.
@@ -91,9 +91,8 @@ impl Tracked {
         let admitted = disk.listing.admits(path);
         let source =
             Language::of_extension(path.extension()).filter(|_| admitted).map(|language| {
-                let facts = language
-                    .analyse(&self.text, &disk.config.tags.patterns, &mut self.parser)
-                    .map(Arc::new);
+                let facts =
+                    language.analyse(&self.text, &disk.config, &mut self.parser).map(Arc::new);
                 let says_generated = facts.as_ref().is_ok_and(|facts| facts.generated);
                 Source {
                     facts,
@@ -181,7 +180,7 @@ impl Snapshot {
             .collect()
     }
 
-    /// The class names that must be searched for before the findings of `path` are complete.
+    /// The names that must be searched for before the findings of `path` are complete.
     pub fn unsettled_names(&self, path: &str) -> Vec<Box<str>> {
         let (Some(settled), Some(facts)) = (&self.disk.settled, self.facts(path)) else {
             return Vec::new();
@@ -191,7 +190,21 @@ impl Snapshot {
                 && !site.origin.is_surely_builtin()
                 && !facts.definitions.iter().any(|definition| definition.name == site.class)
         };
-        facts.raises.iter().filter(is_open_question).map(|site| site.class.clone()).collect()
+        // A header can say that a function is private.
+        let functions = facts.units.iter().filter(|unit| {
+            facts.language.family == Family::C && unit.public && unit.plumbing.is_none()
+        });
+        let functions = functions
+            .map(|unit| unit.short_name())
+            .filter(|name| !settled.contains(*name))
+            .map(Box::from);
+        facts
+            .raises
+            .iter()
+            .filter(is_open_question)
+            .map(|site| site.class.clone())
+            .chain(functions)
+            .collect()
     }
 
     /// The source files in which `name` may play the part that `postings` records.

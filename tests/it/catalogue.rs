@@ -24,7 +24,7 @@ fn every_shape_loads_however_it_is_saved() {
         let utf16 = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
         for bytes in [shape.to_string().into_bytes(), marked.into_bytes(), utf16] {
             project.write("needs.json", bytes);
-            assert_eq!(project.findings(), [json!(0); 0], "{shape}");
+            assert_eq!(project.findings(), [serde_json::Value::Null; 0], "{shape}");
         }
     }
 }

@@ -35,7 +35,7 @@ fn the_whole_loop() {
     let project = Project::with_needs(&[built()], CLIENT);
     let mut editor = Editor::start(&project);
     editor.open("client.py");
-    assert_eq!(editor.diagnostics("client.py"), [json!(0); 0]);
+    assert_eq!(editor.diagnostics("client.py"), [serde_json::Value::Null; 0]);
 
     editor.replace("client.py", "ValueError()", "AuthError(");
     let found = editor.diagnostics("client.py");

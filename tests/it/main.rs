@@ -9,6 +9,7 @@ mod documents;
 mod drafts;
 mod editing;
 mod fixture;
+mod languages;
 mod navigation;
 mod python;
 mod rules;

@@ -19,7 +19,11 @@ fn every_way_that_a_build_replaces_the_file() {
     let project = Project::new(CODE);
     let mut editor = Editor::start(&project);
     editor.open("a.py");
-    assert_eq!(editor.diagnostics("a.py"), [json!(0); 0], "no catalogue flags nothing");
+    assert_eq!(
+        editor.diagnostics("a.py"),
+        [serde_json::Value::Null; 0],
+        "no catalogue flags nothing"
+    );
     editor.expect_message("window/logMessage", "looked for");
 
     project.write(BUILT, citing("b.py"));

@@ -13,7 +13,7 @@ mod plumbing;
 mod raises;
 mod units;
 
-use super::{Comment, Definition, Family, Language, Outline, Reparser, Unit};
+use super::{Comment, Definition, Family, Language, Options, Outline, Reparser, Unit};
 use crate::text::{self, Text, TextEdit, TextRange, WorkspacePath};
 
 pub static PYTHON: Language = Language {
@@ -35,13 +35,14 @@ fn is_test_file(path: &WorkspacePath) -> bool {
     stem.starts_with("test_") || stem.ends_with("_test") || matches!(stem, "conftest" | "tests")
 }
 
-fn outline(text: &str, parser: &mut Reparser) -> Result<Outline, String> {
+fn outline(text: &str, _: Options, parser: &mut Reparser) -> Result<Outline, String> {
     let lexed = lexer::lex(text)?;
     let mut outline = Outline { definitions: definitions(&lexed.code), ..Outline::default() };
     units::collect(text, &lexed, parser, &mut outline)?;
     raises::collect(&lexed, &mut outline);
     outline.comments.extend(lexed.comments.iter().copied().map(Comment::new));
     outline.comments.sort_by_key(|comment| comment.range);
+    outline.behavioural_outside_tests = outline.behavioural;
     Ok(outline)
 }
 
@@ -59,6 +60,7 @@ fn definitions(code: &str) -> Vec<Definition> {
             name: name.into(),
             range: TextRange::within(code, name),
             bases: bases.map(Into::into).collect(),
+            namespace: "".into(),
         })
     };
     text::whole_words(code, "class").filter_map(definition).collect()

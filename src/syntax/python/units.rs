@@ -24,7 +24,7 @@ pub fn collect(
 ) -> Result<(), String> {
     let first_statement = (!lexed.lines.is_empty()).then(|| before_top_level(lexed.line(0), b';'));
     outline.comments.extend(
-        first_statement.and_then(|statement| docstring(lexed, statement)).map(Comment::new),
+        first_statement.and_then(|statement| docstring(lexed, statement)).map(Comment::docstring),
     );
     let mut undecided = Vec::new();
     for block in blocks(lexed) {
@@ -62,7 +62,7 @@ pub fn collect(
         if !matches!(verdict, Verdict::Known(_)) {
             undecided.push((outline.units.len(), verdict, body.to_vec()));
         }
-        outline.comments.extend(doc.map(Comment::new));
+        outline.comments.extend(doc.map(Comment::docstring));
         outline.units.push(unit);
     }
     plumbing::decide(&undecided, parser, &mut outline.units)

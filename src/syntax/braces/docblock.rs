@@ -1,0 +1,48 @@
+//! Adding a tag to the comment that documents a unit.
+
+use crate::syntax::Unit;
+use crate::text::{self, Text, TextEdit, TextRange};
+
+/// Goes into a `/** … */` block, or after a run of `///` lines. A unit that shares its line with
+/// other code gets a comment in that line.
+pub fn extend_doc(text: &Text, unit: &Unit, lines: &[String]) -> Option<TextEdit> {
+    let before = |offset: usize| &text[text::line_start(text, offset)..offset];
+    let newline = text.newline();
+    let Some(doc) = unit.doc.filter(|doc| before(doc.start()).trim().is_empty()) else {
+        let is_inline = !before(unit.range.start()).trim().is_empty();
+        return is_inline
+            .then(|| TextEdit::insert(unit.range.start(), format!("/* {} */ ", lines.join(" "))));
+    };
+    let (comment, indent) = (doc.of(text), before(doc.start()));
+    let each = |start: &str| {
+        lines.iter().map(|line| format!("{newline}{indent}{start} {line}")).collect::<String>()
+    };
+    if comment.starts_with("///") {
+        return Some(TextEdit::insert(doc.end(), each("///")));
+    }
+    let content = comment.strip_prefix("/**")?.strip_suffix("*/")?;
+    let last_line = text::lines(content)
+        .filter(|line| line.contains(char::is_alphanumeric))
+        .last()
+        .unwrap_or_default();
+    // Tags stand together, apart from the description.
+    let gap = if content.contains(" @") || last_line.is_empty() {
+        String::new()
+    } else {
+        format!("{newline}{indent} *")
+    };
+    if before(doc.end()).trim_start().starts_with(['*'])
+        && before(doc.end()).trim_matches([' ', '\t', '*', '/']).is_empty()
+    {
+        let end = text[..text::line_start(text, doc.end())].trim_end_matches(['\r', '\n']).len();
+        return Some(TextEdit::insert(end, format!("{gap}{}", each(" *"))));
+    }
+    let closer = format!("{gap}{}{newline}{indent} */", each(" *"));
+    let kept = TextRange::within(text, content.trim());
+    Some(match content.contains(['\n', '\r']) || kept.is_empty() {
+        true => TextEdit::replace(TextRange::new(kept.end(), doc.end()), closer),
+        false => {
+            TextEdit::replace(doc, format!("/**{newline}{indent} * {}{closer}", content.trim()))
+        }
+    })
+}

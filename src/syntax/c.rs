@@ -1,0 +1,267 @@
+//! C and C++.
+//!
+//! The grammars know no preprocessor, so the macros that most often derail them are blanked first.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use rustc_hash::FxHashMap;
+use tree_sitter::Node;
+
+use super::braces::{self, Function, Part, Thrown, Walker, blank};
+use super::{Family, Language, Options, Origin, Outline, Reparser};
+use crate::text::{self, TextRange, WorkspacePath};
+
+pub static C: Language = Language {
+    name: "c",
+    extensions: &["c"],
+    outline: |text, _, parser| outline(text, false, parser),
+    ..CPP
+};
+
+pub const CPP: Language = Language {
+    name: "cpp",
+    extensions: &["cpp", "hpp", "cc", "cxx", "hh", "hxx", "ipp", "tpp"],
+    family: Family::C,
+    line_comment: "//",
+    is_test_file,
+    outline: |text, _, parser| outline(text, true, parser),
+    extend_doc: braces::extend_doc,
+};
+
+/// `.h`, which is read as C++ if it looks like it.
+pub static HEADER: Language = Language { name: "c", extensions: &["h"], outline: header, ..CPP };
+
+fn is_test_file(path: &WorkspacePath) -> bool {
+    let words = text::words_of(path.stem());
+    [words.first(), words.last()]
+        .into_iter()
+        .flatten()
+        .any(|word| matches!(&**word, "test" | "tests" | "unittest"))
+}
+
+fn header(text: &str, _: Options, parser: &mut Reparser) -> Result<Outline, String> {
+    static CPP_ONLY: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^\s*(?:class|namespace|using)\s+\w|\btemplate\s*<|\bthrow\s+[\w:]|\w::\w|\b(?:public|private)\s*:|\bstruct\s+\w+\s*:").expect("valid pattern")
+    });
+    outline(text, CPP_ONLY.is_match(text), parser)
+}
+
+fn outline(text: &str, is_cpp: bool, parser: &mut Reparser) -> Result<Outline, String> {
+    let grammar = if is_cpp { tree_sitter_cpp::LANGUAGE } else { tree_sitter_c::LANGUAGE };
+    let tree = parser.parse(&grammar.into(), &without_macros(text))?;
+    let mut aliases = FxHashMap::default();
+    let mut walker =
+        Walker::walk(text, tree.root_node(), |walker, node| visit(walker, node, &mut aliases));
+    if is_cpp {
+        walker.find_throws(|_, _, thrown| resolve(&aliases, thrown));
+    }
+    // A unit begins with the macros that were blanked before it.
+    for unit in &mut walker.outline.units {
+        let before =
+            text[text::line_start(text, unit.range.start())..unit.range.start()].trim_start();
+        if before.bytes().all(|byte| {
+            byte.is_ascii_uppercase() || byte.is_ascii_digit() || b"_ \t".contains(&byte)
+        }) {
+            unit.range = TextRange::new(unit.range.start() - before.len(), unit.range.end());
+        }
+    }
+    Ok(walker.outline)
+}
+
+fn without_macros(text: &str) -> Vec<u8> {
+    static NOISE: LazyLock<Regex> = LazyLock::new(|| {
+        let patterns = [
+            // The two halves of an `extern "C"` guard.
+            r#"(^[ \t]*#[ \t]*if[^\n]*__cplusplus[^\n]*\s*(?:extern\s*"C"\s*\{|\};?)[^\n]*\s*#[ \t]*endif)"#,
+            // `class API Name {`
+            r"\b(?:class|struct)[ \t]+([A-Z][A-Z0-9_]+(?:\([^()\n]*\))?)[ \t]+(?:[A-Z_a-eg-z]|f[^i]|fi[^n])\w*(?:[ \t]+final)?\s*[:{]",
+            // `Q_OBJECT`, `BEGIN_NAMESPACE`
+            r"^[ \t]*(Q_OBJECT|[A-Z_]*(?:BEGIN|END)_(?:NAMESPACE|DECLS|EXPORT)[A-Z_]*|[A-Z_]*NAMESPACE_(?:BEGIN|END))[ \t\r]*$",
+            r"^[ \t]*#[^\n]*$|\b([A-Z][A-Z0-9_]*_(?:API|EXPORT|EXTERN|INLINE|NOEXCEPT|CONSTEXPR\d*|NODISCARD|NORETURN|OVERRIDE|PUBLIC|CALL)|WINAPI|CALLBACK)\s[^(]",
+        ];
+        Regex::new(&format!("(?m){}", patterns.join("|")).replace(r"\b", r"(?-u:\b)"))
+            .expect("valid pattern")
+    });
+    let mut source = braces::parseable(text);
+    for found in NOISE.captures_iter(text) {
+        found.iter().skip(1).flatten().for_each(|noise| blank(&mut source, noise.range()));
+    }
+    // Code under `#if 0` is switched off, and need not be valid.
+    let (mut dead_from, mut depth) = (None, 0);
+    for line in text::lines(text).filter(|_| text.len() > 4) {
+        let Some(directive) = line.trim_start().strip_prefix('#').map(str::trim) else { continue };
+        let range = TextRange::within(text, line);
+        match dead_from {
+            None if directive.split_whitespace().take(2).eq(["if", "0"]) => {
+                (dead_from, depth) = (Some(range.end()), 0)
+            }
+            Some(_) if directive.starts_with("if") => depth += 1,
+            Some(_) if directive.starts_with("endif") && depth > 0 => depth -= 1,
+            Some(start)
+                if depth == 0
+                    && ["endif", "else", "elif"].iter().any(|word| directive.starts_with(word)) =>
+            {
+                blank(&mut source, start..range.start());
+                dead_from = None;
+            }
+            _ => {}
+        }
+    }
+    source
+}
+
+fn visit<'a>(
+    walker: &mut Walker<'a>,
+    node: Node<'a>,
+    aliases: &mut FxHashMap<&'a str, &'a str>,
+) -> Option<()> {
+    const WRAPPERS: [&str; 3] = ["template_declaration", "type_definition", "friend_declaration"];
+    match node.kind() {
+        "namespace_definition" => {
+            let name = walker.field(node, "name");
+            let is_internal = matches!(
+                name.rsplit(':').next(),
+                Some("" | "detail" | "details" | "internal" | "impl")
+            );
+            walker.enter(node, "", !is_internal).namespace += &format!("{name}::");
+        }
+        "using_declaration" | "alias_declaration" | "namespace_alias_definition" => {
+            let target = walker.source(node).trim_end_matches(';').rsplit([' ', '=']).next()?;
+            let local = Some(walker.field(node, "name"))
+                .filter(|name| !name.is_empty())
+                .or(target.rsplit("::").next())?;
+            aliases.insert(local, target);
+        }
+        kind @ ("class_specifier" | "struct_specifier" | "union_specifier") => {
+            node.child_by_field_name("body")?;
+            let Some(name) = node.child_by_field_name("name").map(last_name) else {
+                walker.enter(node, "", true).is_class = true;
+                return None;
+            };
+            walker.define(name, walker.child(node, "base_class_clause"));
+            let scope = walker.class(name, walker.with_wrappers(node, &WRAPPERS), true);
+            scope.hides = kind == "class_specifier";
+        }
+        "access_specifier" if walker.parent_kind(0) == "field_declaration_list" => {
+            walker.scope_mut().hides = walker.source(node) != "public"
+        }
+        "function_definition" | "declaration" | "field_declaration" => {
+            let body = node.child_by_field_name("body");
+            let declarator = function_declarator(node)
+                .filter(|_| body.is_some() || walker.parent_kind(0) != "compound_statement")?;
+            let name = last_name(declarator);
+            let qualifier = walker.text[declarator.start_byte()..name.start_byte()]
+                .split("::")
+                .filter_map(|part| text::identifiers(part).next());
+            let owner =
+                Some(qualifier.collect::<Vec<_>>().join(".")).filter(|owner| !owner.is_empty());
+            let own = walker.source(name);
+            let has_type = node.child_by_field_name("type").is_some();
+            let is_member = owner.is_some() || walker.scope().is_class;
+            if !has_type && !is_member && !own.contains(char::is_lowercase) {
+                // `TEST(Suite, Name) { … }`, or some other macro that opens a body.
+                if own.contains("TEST") || own == "SCENARIO" {
+                    walker.mark_test(node);
+                }
+                walker.closure(node);
+                return None;
+            }
+            // `FOR_EACH(x) { … }` and `else if (x) { … }` after a mis-parse are no functions.
+            if walker.parent_kind(0) == "compound_statement"
+                || matches!(own, "if" | "for" | "while" | "switch")
+            {
+                return None;
+            }
+            let part = match name.kind() {
+                "destructor_name" | "operator_name" | "operator_cast" if own != "operator()" => {
+                    Part::Magic
+                }
+                _ if !has_type => Part::Constructor,
+                _ => Part::Plain,
+            };
+            let is_static = text::whole_words(
+                &walker.text[node.start_byte()..declarator.start_byte()],
+                "static",
+            )
+            .next()
+            .is_some();
+            let whole = walker.with_wrappers(node, &WRAPPERS);
+            walker.function(Function {
+                name,
+                owner,
+                whole,
+                body,
+                public: is_member || !is_static,
+                part,
+            });
+        }
+        "lambda_expression" => _ = walker.closure(node),
+        _ => {}
+    }
+    Some(())
+}
+
+/// What names the function that `node` declares, below any `*` and `&` of its result.
+fn function_declarator(node: Node) -> Option<Node> {
+    let mut declarator = node.child_by_field_name("declarator")?;
+    loop {
+        match declarator.kind() {
+            "operator_cast" => return Some(declarator),
+            "qualified_identifier" => {
+                return Some(declarator).filter(|&name| last_name(name).kind() == "operator_cast");
+            }
+            // In brackets it is a pointer to a function.
+            "function_declarator" => {
+                return declarator
+                    .child_by_field_name("declarator")
+                    .filter(|name| name.kind() != "parenthesized_declarator");
+            }
+            "pointer_declarator" => declarator = declarator.child_by_field_name("declarator")?,
+            "reference_declarator" | "attributed_declarator" => {
+                declarator = declarator.named_child(0)?
+            }
+            _ => return None,
+        }
+    }
+}
+
+fn last_name(node: Node) -> Node {
+    std::iter::successors(Some(node), |node| node.child_by_field_name("name"))
+        .last()
+        .unwrap_or(node)
+}
+
+/// `a::b(…)` can construct `b` or call a factory of `a`, so both are given.
+fn resolve(aliases: &FxHashMap<&str, &str>, thrown: &Thrown) -> Vec<(usize, String, Origin)> {
+    let last = thrown.path.len() - 1;
+    let alias = aliases
+        .get(thrown.path[0])
+        .map(|target| target.split('<').next().unwrap_or(target).trim_start_matches("::"));
+    let root = alias.and_then(|target| target.split("::").next()).or(thrown
+        .path
+        .iter()
+        .copied()
+        .find(|name| !name.is_empty()));
+    let origin = |index: usize| match index.checked_sub(1).map(|outer| thrown.path[outer]) {
+        _ if matches!(root, Some("std" | "boost")) => Origin::Builtin { wildcards: Vec::new() },
+        Some(outer) if alias.is_none() && outer.starts_with(char::is_lowercase) => {
+            Origin::Modules(vec![outer.into()])
+        }
+        _ => Origin::Nearby,
+    };
+    let name = |index: usize| {
+        alias
+            .filter(|_| index == 0)
+            .and_then(|target| target.rsplit("::").next())
+            .unwrap_or(thrown.path[index])
+            .to_owned()
+    };
+    let factory = last.checked_sub(1).filter(|&outer| {
+        !thrown.is_new
+            && !thrown.path[outer].is_empty()
+            && origin(last) != Origin::Builtin { wildcards: Vec::new() }
+    });
+    let classes = (thrown.is_called || thrown.is_new).then_some(last).into_iter().chain(factory);
+    classes.map(|index| (index, name(index), origin(index))).collect()
+}

@@ -1,0 +1,226 @@
+//! Rust.
+
+use rustc_hash::FxHashMap;
+use tree_sitter::Node;
+
+use super::braces::{self, Function, Part, Walker};
+use super::parser::walk;
+use super::{Family, Language, Options, Origin, Outline, RaiseSite, Reparser};
+use crate::text::{self, TextRange};
+
+pub static RUST: Language = Language {
+    name: "rust",
+    extensions: &["rs"],
+    family: Family::Rust,
+    line_comment: "//",
+    is_test_file: |path| {
+        matches!(path.stem().rsplit('_').next(), Some("test" | "tests"))
+            || path.folders().any(|name| name == "benches")
+    },
+    outline,
+    extend_doc: braces::extend_doc,
+};
+
+/// Their methods are Rust's magic methods.
+const STANDARD_TRAITS: &str = "Add AddAssign AsMut AsRef Borrow BorrowMut Clone Debug Default Deref DerefMut Deserialize \
+    Display Div Drop Eq Error Extend From FromIterator Hash Index IndexMut Into IntoIterator Mul Neg Not Ord PartialEq \
+    PartialOrd Serialize Sub SubAssign";
+
+const TAKES_AN_ERROR: [&str; 4] = ["Err", "ok_or", "ok_or_else", "map_err"];
+
+#[derive(Default)]
+struct File<'a> {
+    /// Each local name with the first and the last name of its `use` path.
+    imports: FxHashMap<&'a str, (&'a str, &'a str)>,
+    /// The names of each error value's path, and its statement.
+    values: Vec<(Vec<&'a str>, Node<'a>)>,
+    error_values: bool,
+}
+
+fn outline(text: &str, options: Options, parser: &mut Reparser) -> Result<Outline, String> {
+    let tree = parser.parse(&tree_sitter_rust::LANGUAGE.into(), &braces::parseable(text))?;
+    let mut file = File { error_values: options.error_values, ..File::default() };
+    let mut outline =
+        Walker::walk(text, tree.root_node(), |walker, node| visit(walker, node, &mut file)).outline;
+    for comment in &mut outline.comments {
+        comment.is_inner =
+            ["//!", "/*!"].iter().any(|opener| comment.range.of(text).starts_with(opener));
+    }
+    for (path, node) in &file.values {
+        if let Some(site) = site(text, &outline, &file, path, *node) {
+            outline.note_behaviour(node.start_byte());
+            outline.raises.push(site);
+        }
+    }
+    Ok(outline)
+}
+
+fn visit<'a>(walker: &mut Walker<'a>, node: Node<'a>, file: &mut File<'a>) -> Option<()> {
+    if marks_test(walker.attributes()) {
+        walker.mark_test(node);
+    }
+    let is_pub = |walker: &Walker| walker.child(node, "visibility_modifier") == "pub";
+    match node.kind() {
+        "inner_attribute_item" if marks_test(walker.source(node)) => {
+            walker.mark_test(walker.ancestor(0)?)
+        }
+        "use_declaration" => {
+            let tree = walker.field(node, "argument");
+            let root = text::identifiers(tree).next()?;
+            for item in tree.split([',', '{', '}']) {
+                let (path, alias) = item.split_once(" as ").unwrap_or((item, item));
+                file.imports.extend(
+                    text::identifiers(alias)
+                        .last()
+                        .zip(text::identifiers(path).last())
+                        .map(|(local, name)| (local, (root, name))),
+                );
+            }
+        }
+        "mod_item" => _ = walker.enter(node, walker.field(node, "name"), true),
+        "struct_item" | "enum_item" | "union_item" | "trait_item" => {
+            let name = node.child_by_field_name("name")?;
+            walker.define(name, "");
+            walker.class(name, node, is_pub(walker));
+        }
+        "impl_item" => {
+            let mut name = node.child_by_field_name("type")?;
+            while let Some(inner) =
+                name.child_by_field_name("type").or(name.child_by_field_name("name"))
+            {
+                name = inner;
+            }
+            // Methods of a type that this file keeps private cannot be reached.
+            let is_private = walker
+                .outline
+                .units
+                .iter()
+                .any(|unit| unit.short_name() == walker.source(name) && !unit.public);
+            walker.class(name, node, !is_private);
+        }
+        "function_item" | "function_signature_item" => {
+            let name = node.child_by_field_name("name")?;
+            let block = walker.ancestor(1).filter(|_| walker.scope().is_class);
+            let implemented = block
+                .map_or("", |block| walker.field(block, "trait"))
+                .split('<')
+                .next()?
+                .rsplit("::")
+                .next()?;
+            let part = match walker.source(name) {
+                _ if STANDARD_TRAITS.split(' ').any(|known| known == implemented) => Part::Magic,
+                name if name == "new" || name.starts_with("new_") || name.starts_with("with_") => {
+                    Part::Constructor
+                }
+                _ => Part::Plain,
+            };
+            let public = is_pub(walker)
+                || !implemented.is_empty()
+                || block.is_some_and(|block| block.kind() == "trait_item");
+            walker.function(Function {
+                name,
+                owner: None,
+                whole: node,
+                body: node.child_by_field_name("body"),
+                public,
+                part,
+            });
+        }
+        "call_expression" if file.error_values => {
+            let function = node.child_by_field_name("function")?;
+            let name = walker.source(
+                function
+                    .child_by_field_name("field")
+                    .or(function.child_by_field_name("name"))
+                    .unwrap_or(function),
+            );
+            if TAKES_AN_ERROR.contains(&name) {
+                values_in(walker, node.child_by_field_name("arguments")?, node, file);
+            }
+        }
+        "macro_invocation" if file.error_values => {
+            let arguments = walker.child(node, "token_tree").get(1..)?;
+            let value = match walker.field(node, "macro").rsplit("::").next()? {
+                "bail" => arguments,
+                "ensure" => arguments.split_once(',')?.1,
+                _ => return None,
+            };
+            file.values.push((leading_path(value), node));
+        }
+        _ => {}
+    }
+    Some(())
+}
+
+/// `#[test]`, `#[tokio::test]` and `#[cfg(test)]`, but not `#[cfg(not(test))]` or `#[cfg(any(test, …))]`.
+fn marks_test(attributes: &str) -> bool {
+    attributes.split('[').skip(1).any(|attribute| {
+        let attribute: String = attribute.split_whitespace().collect();
+        let name = attribute.split(['(', ']']).next().unwrap_or_default().rsplit("::").next();
+        matches!(name, Some("test" | "rstest" | "bench"))
+            || attribute.starts_with("cfg(test)")
+            || attribute.starts_with("cfg(all(test,")
+    })
+}
+
+/// The outermost capitalised paths in `arguments`, looking through `Box::new`, closures and `.into()`.
+fn values_in<'a>(walker: &Walker<'a>, arguments: Node<'a>, call: Node<'a>, file: &mut File<'a>) {
+    walk(arguments, |node| {
+        let is_value = matches!(
+            node.kind(),
+            "call_expression" | "struct_expression" | "scoped_identifier" | "identifier"
+        );
+        let path = if is_value { leading_path(walker.source(node)) } else { Vec::new() };
+        let names_type = path
+            .iter()
+            .any(|name| name.starts_with(char::is_uppercase) && !matches!(*name, "Box" | "Arc"));
+        if names_type {
+            file.values.push((path, call));
+        }
+        !names_type
+            && !matches!(
+                node.kind(),
+                "match_pattern" | "closure_parameters" | "macro_invocation" | "let_declaration"
+            )
+    });
+}
+
+fn leading_path(code: &str) -> Vec<&str> {
+    let code = code.trim_start();
+    let end = code.find(|c| !text::is_identifier_char(c) && c != ':').unwrap_or(code.len());
+    code[..end].split("::").collect()
+}
+
+fn site(
+    text: &str,
+    outline: &Outline,
+    file: &File,
+    path: &[&str],
+    node: Node,
+) -> Option<RaiseSite> {
+    let index = path.iter().position(|name| name.starts_with(char::is_uppercase))?;
+    let import = file.imports.get(path[0]);
+    let class = match (path[index], import) {
+        ("Self", _) => outline
+            .units
+            .iter()
+            .rfind(|unit| {
+                unit.kind == super::UnitKind::Class && unit.range.touches(node.start_byte())
+            })?
+            .short_name(),
+        (_, Some(&(_, original))) if index == 0 => original,
+        (name, _) => name,
+    };
+    let origin = match import.map(|&(root, _)| root).or((index > 0).then_some(path[0])) {
+        None | Some("crate" | "self" | "super") => Origin::Nearby,
+        Some("std" | "core" | "alloc") => Origin::Builtin { wildcards: Vec::new() },
+        Some(root) => Origin::Modules(vec![root.into()]),
+    };
+    Some(RaiseSite::of_value(
+        class,
+        TextRange::within(text, path[index]),
+        node.byte_range().into(),
+        origin,
+        braces::guard(text, node),
+    ))
+}

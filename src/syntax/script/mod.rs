@@ -1,0 +1,94 @@
+//! TypeScript and JavaScript, with or without JSX, and the scripts of Vue components.
+
+mod imports;
+mod units;
+mod vue;
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use self::imports::Bindings;
+use super::braces::{self, Walker};
+use super::{Family, Language, Outline, Reparser};
+use crate::text::WorkspacePath;
+
+pub const TYPESCRIPT: Language = Language {
+    name: "typescript",
+    extensions: &["ts", "mts", "cts"],
+    family: Family::Script,
+    line_comment: "//",
+    is_test_file,
+    outline: |text, _, parser| {
+        outline(text, braces::parseable(text), Dialect::TypeScript, false, parser)
+    },
+    extend_doc: braces::extend_doc,
+};
+
+pub static TSX: Language = Language {
+    extensions: &["tsx"],
+    outline: |text, _, parser| outline(text, braces::parseable(text), Dialect::Tsx, false, parser),
+    ..TYPESCRIPT
+};
+
+pub static JAVASCRIPT: Language = Language {
+    name: "javascript",
+    extensions: &["js", "jsx", "mjs", "cjs"],
+    outline: |text, _, parser| {
+        outline(text, braces::parseable(text), Dialect::JavaScript, false, parser)
+    },
+    ..TYPESCRIPT
+};
+
+pub static VUE: Language =
+    Language { name: "vue", extensions: &["vue"], outline: vue::outline, ..TYPESCRIPT };
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Dialect {
+    JavaScript,
+    TypeScript,
+    Tsx,
+}
+
+fn is_test_file(path: &WorkspacePath) -> bool {
+    let is_marker = |part: &str| {
+        matches!(part, "test" | "spec" | "cy" | "e2e" | "e2e-spec" | "test-d" | "stories")
+    };
+    path.stem().split('.').skip(1).any(is_marker)
+        || path.folders().any(|name| matches!(name, "e2e" | "cypress"))
+}
+
+/// `source` is `text` as it is to be parsed. With `all_public`, the top level needs no export.
+fn outline(
+    text: &str,
+    mut source: Vec<u8>,
+    dialect: Dialect,
+    all_public: bool,
+    parser: &mut Reparser,
+) -> Result<Outline, String> {
+    static NEWER_THAN_THE_GRAMMAR: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"export\s+(type)\s+\*|[<,]\s*(in out|in|out)\s+[A-Z]\w*\s*(?:[,>=]|extends\s)")
+            .expect("valid pattern")
+    });
+    let grammar = match dialect {
+        Dialect::JavaScript => tree_sitter_javascript::LANGUAGE,
+        Dialect::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
+        Dialect::Tsx => tree_sitter_typescript::LANGUAGE_TSX,
+    };
+    if dialect != Dialect::JavaScript {
+        for found in NEWER_THAN_THE_GRAMMAR.captures_iter(text) {
+            found
+                .iter()
+                .skip(1)
+                .flatten()
+                .for_each(|word| braces::blank(&mut source, word.range()));
+        }
+    }
+    let tree = parser.parse(&grammar.into(), &source)?;
+    let bindings = Bindings::read(text, tree.root_node(), all_public);
+    let mut walker =
+        Walker::walk(text, tree.root_node(), |walker, node| units::visit(walker, node, &bindings));
+    walker.find_throws(|walker, _, thrown| bindings.resolve(&walker.outline, thrown));
+    walker.outline.aliases = bindings.aliases;
+    Ok(walker.outline)
+}
