@@ -105,7 +105,7 @@ fn visit<'a>(walker: &mut Walker<'a>, node: Node<'a>, file: &mut File<'a>) -> Op
 }
 
 /// `ErrFull`, `&FullError{}`, and either wrapped in a call. Comparing with one is not returning it.
-fn returned_errors(walker: &mut Walker, statement: Node, file: &File) {
+fn returned_errors<'a>(walker: &mut Walker<'a>, statement: Node<'a>, file: &File) {
     walk(statement, |node| {
         let (name, package) = match node.kind() {
             "func_literal" | "binary_expression" => return false,
@@ -140,7 +140,7 @@ fn returned_errors(walker: &mut Walker, statement: Node, file: &File) {
                 name.byte_range().into(),
                 statement.byte_range().into(),
                 origin,
-                braces::guard(walker.text, statement),
+                walker.guard(statement),
             );
             walker.outline.note_behaviour(statement.start_byte());
             walker.outline.raises.push(site);

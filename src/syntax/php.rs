@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
 use super::braces::{self, Function, Part, Thrown, Walker};
-use super::{Family, Language, Options, Origin, Outline, Reparser, Unit, UnitKind};
+use super::{Family, Language, Options, Origin, Outline, Reparser, Unit};
 use crate::text::{self, Text, TextEdit};
 
 pub static PHP: Language = Language {
@@ -100,16 +100,12 @@ fn resolve(
     // Without `new`, the last name is a function or a static method.
     let index = thrown.path.len().checked_sub(if thrown.is_new { 1 } else { 2 })?;
     let path = &thrown.path[..=index];
-    let namespace =
-        names.namespaces.iter().rfind(|&&(start, _)| start < at).map_or("", |&(_, name)| name);
+    let namespace = names.namespaces[..names.namespaces.partition_point(|&(start, _)| start < at)]
+        .last()
+        .map_or("", |&(_, name)| name);
     let full = match (path[0], names.imports.get(path[0])) {
         ("self" | "static", _) => {
-            let class = walker
-                .outline
-                .units
-                .iter()
-                .rfind(|unit| unit.kind == UnitKind::Class && unit.range.touches(at))?;
-            return Some((index, class.short_name().to_owned(), Origin::Nearby));
+            return Some((index, walker.class_at(at)?.to_owned(), Origin::Nearby));
         }
         ("", _) => path[1..].join("\\"),
         (_, Some(import)) => [&[import.as_str()], &path[1..]].concat().join("\\"),

@@ -1,11 +1,11 @@
 //! Rust.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
 use super::braces::{self, Function, Part, Walker};
 use super::parser::walk;
-use super::{Family, Language, Options, Origin, Outline, RaiseSite, Reparser};
+use super::{Family, Guard, Language, Options, Origin, Outline, RaiseSite, Reparser};
 use crate::text::{self, TextRange};
 
 pub static RUST: Language = Language {
@@ -15,6 +15,7 @@ pub static RUST: Language = Language {
     line_comment: "//",
     is_test_file: |path| {
         matches!(path.stem().rsplit('_').next(), Some("test" | "tests"))
+            || matches!(path.stem(), "testutil" | "testutils" | "test_util" | "test_utils")
             || path.folders().any(|name| name == "benches")
     },
     outline,
@@ -28,31 +29,41 @@ const STANDARD_TRAITS: &str = "Add AddAssign AsMut AsRef Borrow BorrowMut Clone 
 
 const TAKES_AN_ERROR: [&str; 4] = ["Err", "ok_or", "ok_or_else", "map_err"];
 
+/// They hold or convert an error value, and are none themselves.
+const CARRIERS: [&str; 7] = ["Arc", "Box", "From", "Into", "None", "Rc", "Some"];
+
 #[derive(Default)]
 struct File<'a> {
     /// Each local name with the first and the last name of its `use` path.
     imports: FxHashMap<&'a str, (&'a str, &'a str)>,
-    /// The names of each error value's path, and its statement.
-    values: Vec<(Vec<&'a str>, Node<'a>)>,
+    private_types: FxHashSet<&'a str>,
+    values: Vec<ErrorValue<'a>>,
     error_values: bool,
+}
+
+struct ErrorValue<'a> {
+    path: Vec<&'a str>,
+    /// The call or macro that makes an error of it.
+    call: Node<'a>,
+    guard: Option<Guard>,
 }
 
 fn outline(text: &str, options: Options, parser: &mut Reparser) -> Result<Outline, String> {
     let tree = parser.parse(&tree_sitter_rust::LANGUAGE.into(), &braces::parseable(text))?;
     let mut file = File { error_values: options.error_values, ..File::default() };
-    let mut outline =
-        Walker::walk(text, tree.root_node(), |walker, node| visit(walker, node, &mut file)).outline;
-    for comment in &mut outline.comments {
+    let mut walker =
+        Walker::walk(text, tree.root_node(), |walker, node| visit(walker, node, &mut file));
+    for comment in &mut walker.outline.comments {
         comment.is_inner =
             ["//!", "/*!"].iter().any(|opener| comment.range.of(text).starts_with(opener));
     }
-    for (path, node) in &file.values {
-        if let Some(site) = site(text, &outline, &file, path, *node) {
-            outline.note_behaviour(node.start_byte());
-            outline.raises.push(site);
+    for value in &file.values {
+        if let Some(site) = site(&walker, &file, value) {
+            walker.outline.note_behaviour(value.call.start_byte());
+            walker.outline.raises.push(site);
         }
     }
-    Ok(outline)
+    Ok(walker.outline)
 }
 
 fn visit<'a>(walker: &mut Walker<'a>, node: Node<'a>, file: &mut File<'a>) -> Option<()> {
@@ -64,24 +75,14 @@ fn visit<'a>(walker: &mut Walker<'a>, node: Node<'a>, file: &mut File<'a>) -> Op
         "inner_attribute_item" if marks_test(walker.source(node)) => {
             walker.mark_test(walker.ancestor(0)?)
         }
-        "use_declaration" => {
-            let tree = walker.field(node, "argument");
-            let root = text::identifiers(tree).next()?;
-            for item in tree.split([',', '{', '}']) {
-                let (path, alias) = item.split_once(" as ").unwrap_or((item, item));
-                file.imports.extend(
-                    text::identifiers(alias)
-                        .last()
-                        .zip(text::identifiers(path).last())
-                        .map(|(local, name)| (local, (root, name))),
-                );
-            }
-        }
+        "use_declaration" => read_imports(walker.field(node, "argument"), file),
         "mod_item" => _ = walker.enter(node, walker.field(node, "name"), true),
         "struct_item" | "enum_item" | "union_item" | "trait_item" => {
             let name = node.child_by_field_name("name")?;
             walker.define(name, "");
-            walker.class(name, node, is_pub(walker));
+            if !walker.class(name, node, is_pub(walker)).exposes {
+                file.private_types.insert(walker.source(name));
+            }
         }
         "impl_item" => {
             let mut name = node.child_by_field_name("type")?;
@@ -91,11 +92,7 @@ fn visit<'a>(walker: &mut Walker<'a>, node: Node<'a>, file: &mut File<'a>) -> Op
                 name = inner;
             }
             // Methods of a type that this file keeps private cannot be reached.
-            let is_private = walker
-                .outline
-                .units
-                .iter()
-                .any(|unit| unit.short_name() == walker.source(name) && !unit.public);
+            let is_private = file.private_types.contains(walker.source(name));
             walker.class(name, node, !is_private);
         }
         "function_item" | "function_signature_item" => {
@@ -145,11 +142,39 @@ fn visit<'a>(walker: &mut Walker<'a>, node: Node<'a>, file: &mut File<'a>) -> Op
                 "ensure" => arguments.split_once(',')?.1,
                 _ => return None,
             };
-            file.values.push((leading_path(value), node));
+            file.values.push(ErrorValue {
+                path: leading_path(value),
+                call: node,
+                guard: walker.guard(node),
+            });
         }
         _ => {}
     }
     Some(())
+}
+
+/// `tree` is what follows `use`.
+fn read_imports<'a>(tree: &'a str, file: &mut File<'a>) {
+    // For each open brace, the first and the last name of the path before it.
+    let mut groups: Vec<Option<(&str, &str)>> = Vec::new();
+    for item in tree.split_inclusive([',', '{', '}']) {
+        let outer = groups.last().copied().flatten();
+        let (path, alias) = item.split_once(" as ").unwrap_or((item, ""));
+        let names = text::identifiers(path).fold(outer, |names, name| match names {
+            Some(_) if name == "self" => names,
+            _ => Some((names.map_or(name, |(root, _)| root), name)),
+        });
+        if item.ends_with('{') {
+            groups.push(names);
+            continue;
+        }
+        if let Some(names) = names.filter(|_| path.contains(text::is_identifier_char)) {
+            file.imports.insert(text::identifiers(alias).next().unwrap_or(names.1), names);
+        }
+        if item.ends_with('}') {
+            groups.pop();
+        }
+    }
 }
 
 /// `#[test]`, `#[tokio::test]` and `#[cfg(test)]`, but not `#[cfg(not(test))]` or `#[cfg(any(test, …))]`.
@@ -173,9 +198,9 @@ fn values_in<'a>(walker: &Walker<'a>, arguments: Node<'a>, call: Node<'a>, file:
         let path = if is_value { leading_path(walker.source(node)) } else { Vec::new() };
         let names_type = path
             .iter()
-            .any(|name| name.starts_with(char::is_uppercase) && !matches!(*name, "Box" | "Arc"));
+            .any(|name| name.starts_with(char::is_uppercase) && !CARRIERS.contains(name));
         if names_type {
-            file.values.push((path, call));
+            file.values.push(ErrorValue { path, call, guard: walker.guard(call) });
         }
         !names_type
             && !matches!(
@@ -192,22 +217,14 @@ fn leading_path(code: &str) -> Vec<&str> {
 }
 
 fn site(
-    text: &str,
-    outline: &Outline,
+    walker: &Walker,
     file: &File,
-    path: &[&str],
-    node: Node,
+    ErrorValue { path, call, guard }: &ErrorValue,
 ) -> Option<RaiseSite> {
     let index = path.iter().position(|name| name.starts_with(char::is_uppercase))?;
     let import = file.imports.get(path[0]);
     let class = match (path[index], import) {
-        ("Self", _) => outline
-            .units
-            .iter()
-            .rfind(|unit| {
-                unit.kind == super::UnitKind::Class && unit.range.touches(node.start_byte())
-            })?
-            .short_name(),
+        ("Self", _) => walker.class_at(call.start_byte())?,
         (_, Some(&(_, original))) if index == 0 => original,
         (name, _) => name,
     };
@@ -218,9 +235,9 @@ fn site(
     };
     Some(RaiseSite::of_value(
         class,
-        TextRange::within(text, path[index]),
-        node.byte_range().into(),
+        TextRange::within(walker.text, path[index]),
+        call.byte_range().into(),
         origin,
-        braces::guard(text, node),
+        *guard,
     ))
 }

@@ -8,13 +8,14 @@ mod throws;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
 pub use docblock::extend_doc;
-pub use throws::{Thrown, guard, is_code};
+pub use throws::Thrown;
 
 use super::parser::named_children;
-use super::{Comment, Definition, Outline, Plumbing, Unit, UnitId, UnitKind};
+use super::{Comment, Definition, Guard, Outline, Plumbing, Unit, UnitId, UnitKind, innermost};
 use crate::text::TextRange;
 
 /// Scopes nested deeper than this add nothing to a symbol's name, which keeps names bounded.
@@ -29,6 +30,10 @@ pub struct Walker<'a> {
     scopes: Vec<Scope>,
     /// The attributes that stand, as siblings, before the node in hand.
     attributes: Option<TextRange>,
+    /// By their offset. Noted on the way, since asking a node for its parent searches from the root.
+    throws: FxHashMap<usize, (Node<'a>, Option<Guard>)>,
+    /// The offsets of `throw` keywords in code that the grammar could not read.
+    stray_throws: FxHashSet<usize>,
 }
 
 #[derive(Clone, Default)]
@@ -82,10 +87,13 @@ impl<'a> Walker<'a> {
             ancestors: Vec::new(),
             scopes: vec![file],
             attributes: None,
+            throws: FxHashMap::default(),
+            stray_throws: FxHashSet::default(),
         };
         let mut cursor = root.walk();
         loop {
             let node = cursor.node();
+            walker.note_stray_throw(node);
             let enters = node.is_named() && walker.step(node, &mut visit);
             if enters && cursor.goto_first_child() {
                 walker.ancestors.push(node);
@@ -125,6 +133,9 @@ impl<'a> Walker<'a> {
                 node.end_byte(),
             ));
             return false;
+        }
+        if matches!(kind, "throw_statement" | "throw_expression") {
+            self.throws.insert(node.start_byte(), (node, self.guard(node)));
         }
         visit(self, node);
         self.attributes = None;
@@ -169,6 +180,15 @@ impl<'a> Walker<'a> {
             .last()
             .copied()
             .unwrap_or(node)
+    }
+
+    /// The name of the innermost class around `offset`.
+    pub fn class_at(&self, offset: usize) -> Option<&str> {
+        let units = &self.outline.units;
+        std::iter::successors(innermost(units, offset), |&id| units[id].parent)
+            .map(|id| &units[id])
+            .find(|unit| unit.kind == UnitKind::Class)
+            .map(Unit::short_name)
     }
 
     pub fn scope(&self) -> &Scope {
@@ -329,11 +349,12 @@ impl<'a> Walker<'a> {
         if !self.root.has_error() && !self.text.contains("#define") {
             return;
         }
-        let known: rustc_hash::FxHashSet<Box<str>> =
+        let known: FxHashSet<Box<str>> =
             self.outline.definitions.iter().map(|definition| definition.name.clone()).collect();
         for header in HEADER.captures_iter(self.text) {
             let Some(name) = header.get(1).filter(|name| {
-                !known.contains(name.as_str()) && is_code(self.text, self.root, name.start())
+                !known.contains(name.as_str())
+                    && throws::is_code(self.text, self.root, name.start())
             }) else {
                 continue;
             };

@@ -39,7 +39,10 @@ const MEMBERS: [&str; 6] = [
     "member_access_expression",
     "scoped_property_access_expression",
 ];
-const LOGIC: [&str; 12] = [
+const LOGIC: [&str; 15] = [
+    "block",
+    "statement_block",
+    "class_body",
     "binary_expression",
     "ternary_expression",
     "conditional_expression",
@@ -67,16 +70,18 @@ pub fn classify(text: &str, part: Part, is_method: bool, statements: &[Node]) ->
         (Part::Accessor, _) if statements.len() <= MAX_ACCESSOR_STATEMENTS => {
             Some(Plumbing::Accessor)
         }
+        (_, &[only]) if is_itself(source(value(only))) => Some(Plumbing::Empty),
         (_, &[only]) => lone_statement(source(only), value(only), is_method),
-        // A fluent setter.
-        (_, &[first, last])
-            if matches!(source(value(last)), "this" | "$this" | "*this" | "self")
-                && is_store(value(first)) =>
-        {
-            Some(Plumbing::Accessor)
+        // Returning itself for the next call in a chain adds nothing.
+        (_, &[first, last]) if is_itself(source(value(last))) => {
+            lone_statement(source(first), value(first), is_method)
         }
         _ => None,
     }
+}
+
+fn is_itself(source: &str) -> bool {
+    matches!(source, "this" | "$this" | "*this" | "self")
 }
 
 fn sets_up(source: &str, value: Node) -> bool {

@@ -7,8 +7,8 @@ use super::Walker;
 use crate::syntax::{Guard, Origin, RaiseSite};
 use crate::text::{self, TextRange};
 
-/// How far an operand is read when the tree does not say where it ends.
-const MAX_OPERAND_BYTES: usize = 400;
+/// How far an operand is read.
+const MAX_OPERAND_BYTES: usize = 1000;
 
 /// What a `throw` names, for the language to resolve.
 pub struct Thrown<'a> {
@@ -57,38 +57,21 @@ impl<'a> Walker<'a> {
                     .trim_start()
                     .strip_prefix('(')
                     .is_some_and(|rest| rest.trim_start().starts_with(')'))
-                || !is_code(text, self.root, at)
             {
                 continue;
             }
-            let keyword = self.root.descendant_for_byte_range(at, at + 1);
-            let node = keyword
-                .and_then(|keyword| keyword.parent())
-                .filter(|node| node.kind().starts_with("throw_"));
-            if node.is_none()
-                && keyword.is_some_and(|keyword| {
-                    !keyword.kind().starts_with("preproc")
-                        && !std::iter::successors(Some(keyword), Node::parent)
-                            .take(4)
-                            .any(|node| node.has_error())
-                })
-            {
+            let parsed = self.throws.get(&at).copied();
+            if parsed.is_none() && !self.stray_throws.contains(&at) && !self.is_unparsed_throw(at) {
                 continue;
             }
-            let guessed = || {
-                at + text[at..text.floor_char_boundary(at + MAX_OPERAND_BYTES)]
-                    .find(';')
-                    .unwrap_or(text::line_end(text, at) - at)
-            };
-            let end =
-                node.filter(|node| !node.has_error()).map_or_else(guessed, |node| node.end_byte());
+            let near = &text[at..text.floor_char_boundary(at + MAX_OPERAND_BYTES)];
+            let guessed = || at + near.find(';').or(near.find(['\r', '\n'])).unwrap_or(near.len());
+            let node = parsed.map(|(node, _)| node).filter(|node| !node.has_error());
+            let end = node.map_or_else(guessed, |node| node.end_byte());
+            let operand = near.get("throw".len()..near.len().min(end - at)).unwrap_or_default();
             let statement = TextRange::new(at, end);
             self.outline.note_behaviour(at);
-            for (rank, (thrown, is_chained)) in
-                operands(&text[at + "throw".len()..end.max(at + "throw".len())])
-                    .into_iter()
-                    .enumerate()
-            {
+            for (rank, (thrown, is_chained)) in operands(operand).into_iter().enumerate() {
                 let name = thrown.path[0];
                 let fits_audit =
                     name.len() > 1 && name.is_ascii() && name.starts_with(char::is_uppercase);
@@ -102,11 +85,34 @@ impl<'a> Walker<'a> {
                         literal: is_literal.then(|| name.into()),
                         indirect: index + 1 < thrown.path.len() || is_chained,
                         origin,
-                        guard: node.and_then(|node| guard(text, node)),
+                        guard: parsed.and_then(|(_, guard)| guard),
                     });
                 }
             }
         }
+    }
+
+    /// Spares a search from the root, which is slow among the many children of an error node.
+    pub(super) fn note_stray_throw(&mut self, node: Node) {
+        if self.ancestor(0).is_some_and(|parent| parent.is_error()) && node.kind() == "throw" {
+            self.stray_throws.insert(node.start_byte());
+        }
+    }
+
+    /// Whether the word at `at` is code that the grammar could not read, or the body of a macro.
+    fn is_unparsed_throw(&self, at: usize) -> bool {
+        is_code(self.text, self.root, at)
+            && self.root.descendant_for_byte_range(at, at + 1).is_none_or(|word| {
+                word.kind().starts_with("preproc")
+                    || std::iter::successors(Some(word), Node::parent)
+                        .take(4)
+                        .any(|node| node.has_error())
+            })
+    }
+
+    /// The condition of the `if` or `catch` whose branch directly holds the node in hand.
+    pub fn guard(&self, node: Node<'a>) -> Option<Guard> {
+        guard(self.text, node, &self.ancestors)
     }
 }
 
@@ -115,7 +121,7 @@ pub fn is_code(text: &str, root: Node, offset: usize) -> bool {
     let Some(node) = root.descendant_for_byte_range(offset, offset + 1) else { return true };
     let kind = node.kind();
     if kind == "preproc_arg" {
-        let before = &text[node.start_byte()..offset];
+        let before = &text[node.start_byte().max(text::line_start(text, offset))..offset];
         return before.matches('"').count().is_multiple_of(2) && !before.contains("//");
     }
     let is_prose = ["comment", "string", "text", "regex", "heredoc", "nowdoc", "hash_bang"]
@@ -125,11 +131,8 @@ pub fn is_code(text: &str, root: Node, offset: usize) -> bool {
     !is_prose && node.child_count() == 0 || node.is_error()
 }
 
-/// The condition of the `if` or `catch` whose branch holds `statement` directly.
-pub fn guard(text: &str, statement: Node) -> Option<Guard> {
-    let mut inner = statement;
-    for _ in 0..6 {
-        let outer = inner.parent()?;
+fn guard<'a>(text: &str, mut inner: Node<'a>, ancestors: &[Node<'a>]) -> Option<Guard> {
+    for &outer in ancestors.iter().rev().take(6) {
         let place = |node: Node| {
             let source = text.get(node.byte_range())?;
             let is_wrapped = matches!(node.kind(), "parenthesized_expression" | "condition_clause");
@@ -223,7 +226,7 @@ fn thrown(operand: &str) -> Option<(Thrown<'_>, bool)> {
     let mut code = after_new.map_or(code, skip);
     let mut path = Vec::new();
     loop {
-        let length = code.find(|c| !text::is_identifier_char(c)).unwrap_or(code.len());
+        let length = code.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(code.len());
         if length == 0 && !(path.is_empty() && (code.starts_with("::") || code.starts_with('\\'))) {
             return None;
         }

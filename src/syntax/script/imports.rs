@@ -5,7 +5,7 @@ use tree_sitter::Node;
 
 use crate::syntax::braces::Thrown;
 use crate::syntax::parser::{named_children, walk};
-use crate::syntax::{Alias, Origin, Outline};
+use crate::syntax::{Alias, Origin};
 
 const BUILTINS: [&str; 10] = [
     "AggregateError",
@@ -74,12 +74,14 @@ impl<'a> Bindings<'a> {
         self.all_public || self.exported.contains(name)
     }
 
-    pub fn resolve(&self, outline: &Outline, thrown: &Thrown) -> Option<(usize, String, Origin)> {
+    pub fn resolve(
+        &self,
+        defined: &FxHashSet<Box<str>>,
+        thrown: &Thrown,
+    ) -> Option<(usize, String, Origin)> {
         let import = self.imports.get(thrown.path[0]);
         let index = thrown.class_index()?;
         let class = import.filter(|_| index == 0).map_or(thrown.path[index], |&(_, name)| name);
-        let is_defined_here =
-            || outline.definitions.iter().any(|definition| &*definition.name == class);
         let origin = match import {
             // A relative path, or one of the usual aliases of the source folder.
             Some((module, _))
@@ -88,7 +90,7 @@ impl<'a> Bindings<'a> {
                 Origin::Nearby
             }
             Some(&(module, _)) => Origin::Modules(vec![module.into()]),
-            None if index == 0 && BUILTINS.contains(&class) && !is_defined_here() => {
+            None if index == 0 && BUILTINS.contains(&class) && !defined.contains(class) => {
                 Origin::Builtin { wildcards: Vec::new() }
             }
             None => Origin::Nearby,

@@ -88,7 +88,8 @@ fn outline(
     let bindings = Bindings::read(text, tree.root_node(), all_public);
     let mut walker =
         Walker::walk(text, tree.root_node(), |walker, node| units::visit(walker, node, &bindings));
-    walker.find_throws(|walker, _, thrown| bindings.resolve(&walker.outline, thrown));
+    let defined = walker.outline.definitions.iter().map(|class| class.name.clone()).collect();
+    walker.find_throws(|_, _, thrown| bindings.resolve(&defined, thrown));
     walker.outline.aliases = bindings.aliases;
     Ok(walker.outline)
 }

@@ -1,6 +1,6 @@
 //! C and C++.
-//!
-//! The grammars know no preprocessor, so the macros that most often derail them are blanked first.
+
+mod preprocessor;
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
-use super::braces::{self, Function, Part, Thrown, Walker, blank};
+use super::braces::{self, Function, Part, Thrown, Walker};
 use super::{Family, Language, Options, Origin, Outline, Reparser};
 use crate::text::{self, TextRange, WorkspacePath};
 
@@ -32,6 +32,9 @@ pub const CPP: Language = Language {
 /// `.h`, which is read as C++ if it looks like it.
 pub static HEADER: Language = Language { name: "c", extensions: &["h"], outline: header, ..CPP };
 
+/// Each scope copies its namespace, so endless nesting must not lengthen it.
+const MAX_NAMESPACE_BYTES: usize = 256;
+
 fn is_test_file(path: &WorkspacePath) -> bool {
     let words = text::words_of(path.stem());
     [words.first(), words.last()]
@@ -42,14 +45,14 @@ fn is_test_file(path: &WorkspacePath) -> bool {
 
 fn header(text: &str, _: Options, parser: &mut Reparser) -> Result<Outline, String> {
     static CPP_ONLY: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)^\s*(?:class|namespace|using)\s+\w|\btemplate\s*<|\bthrow\s+[\w:]|\w::\w|\b(?:public|private)\s*:|\bstruct\s+\w+\s*:").expect("valid pattern")
+        Regex::new(r"(?m)^\s*(?:class|namespace|using)\s+\w|\btemplate\s*<|\bthrow\s+[\w:]|\w::\w|\b(?:public|private)\s*:|\bstruct\s+\w+\s*:|extern\s*\x22C\+\+").expect("valid pattern")
     });
     outline(text, CPP_ONLY.is_match(text), parser)
 }
 
 fn outline(text: &str, is_cpp: bool, parser: &mut Reparser) -> Result<Outline, String> {
     let grammar = if is_cpp { tree_sitter_cpp::LANGUAGE } else { tree_sitter_c::LANGUAGE };
-    let tree = parser.parse(&grammar.into(), &without_macros(text))?;
+    let tree = parser.parse(&grammar.into(), &preprocessor::prepare(text))?;
     let mut aliases = FxHashMap::default();
     let mut walker =
         Walker::walk(text, tree.root_node(), |walker, node| visit(walker, node, &mut aliases));
@@ -58,57 +61,14 @@ fn outline(text: &str, is_cpp: bool, parser: &mut Reparser) -> Result<Outline, S
     }
     // A unit begins with the macros that were blanked before it.
     for unit in &mut walker.outline.units {
-        let before =
-            text[text::line_start(text, unit.range.start())..unit.range.start()].trim_start();
-        if before.bytes().all(|byte| {
-            byte.is_ascii_uppercase() || byte.is_ascii_digit() || b"_ \t".contains(&byte)
-        }) {
-            unit.range = TextRange::new(unit.range.start() - before.len(), unit.range.end());
+        let before = text[..unit.range.start()]
+            .trim_end_matches(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_' | ' ' | '\t'));
+        if before.is_empty() || before.ends_with(['\n', '\r', '\u{feff}']) {
+            let start = before.len() + text::indentation(&text[before.len()..]).len();
+            unit.range = TextRange::new(start, unit.range.end());
         }
     }
     Ok(walker.outline)
-}
-
-fn without_macros(text: &str) -> Vec<u8> {
-    static NOISE: LazyLock<Regex> = LazyLock::new(|| {
-        let patterns = [
-            // The two halves of an `extern "C"` guard.
-            r#"(^[ \t]*#[ \t]*if[^\n]*__cplusplus[^\n]*\s*(?:extern\s*"C"\s*\{|\};?)[^\n]*\s*#[ \t]*endif)"#,
-            // `class API Name {`
-            r"\b(?:class|struct)[ \t]+([A-Z][A-Z0-9_]+(?:\([^()\n]*\))?)[ \t]+(?:[A-Z_a-eg-z]|f[^i]|fi[^n])\w*(?:[ \t]+final)?\s*[:{]",
-            // `Q_OBJECT`, `BEGIN_NAMESPACE`
-            r"^[ \t]*(Q_OBJECT|[A-Z_]*(?:BEGIN|END)_(?:NAMESPACE|DECLS|EXPORT)[A-Z_]*|[A-Z_]*NAMESPACE_(?:BEGIN|END))[ \t\r]*$",
-            r"^[ \t]*#[^\n]*$|\b([A-Z][A-Z0-9_]*_(?:API|EXPORT|EXTERN|INLINE|NOEXCEPT|CONSTEXPR\d*|NODISCARD|NORETURN|OVERRIDE|PUBLIC|CALL)|WINAPI|CALLBACK)\s[^(]",
-        ];
-        Regex::new(&format!("(?m){}", patterns.join("|")).replace(r"\b", r"(?-u:\b)"))
-            .expect("valid pattern")
-    });
-    let mut source = braces::parseable(text);
-    for found in NOISE.captures_iter(text) {
-        found.iter().skip(1).flatten().for_each(|noise| blank(&mut source, noise.range()));
-    }
-    // Code under `#if 0` is switched off, and need not be valid.
-    let (mut dead_from, mut depth) = (None, 0);
-    for line in text::lines(text).filter(|_| text.len() > 4) {
-        let Some(directive) = line.trim_start().strip_prefix('#').map(str::trim) else { continue };
-        let range = TextRange::within(text, line);
-        match dead_from {
-            None if directive.split_whitespace().take(2).eq(["if", "0"]) => {
-                (dead_from, depth) = (Some(range.end()), 0)
-            }
-            Some(_) if directive.starts_with("if") => depth += 1,
-            Some(_) if directive.starts_with("endif") && depth > 0 => depth -= 1,
-            Some(start)
-                if depth == 0
-                    && ["endif", "else", "elif"].iter().any(|word| directive.starts_with(word)) =>
-            {
-                blank(&mut source, start..range.start());
-                dead_from = None;
-            }
-            _ => {}
-        }
-    }
-    source
 }
 
 fn visit<'a>(
@@ -124,7 +84,10 @@ fn visit<'a>(
                 name.rsplit(':').next(),
                 Some("" | "detail" | "details" | "internal" | "impl")
             );
-            walker.enter(node, "", !is_internal).namespace += &format!("{name}::");
+            let scope = walker.enter(node, "", !is_internal);
+            if scope.namespace.len() < MAX_NAMESPACE_BYTES {
+                scope.namespace += &format!("{name}::");
+            }
         }
         "using_declaration" | "alias_declaration" | "namespace_alias_definition" => {
             let target = walker.source(node).trim_end_matches(';').rsplit([' ', '=']).next()?;
@@ -159,7 +122,8 @@ fn visit<'a>(
             let own = walker.source(name);
             let has_type = node.child_by_field_name("type").is_some();
             let is_member = owner.is_some() || walker.scope().is_class;
-            if !has_type && !is_member && !own.contains(char::is_lowercase) {
+            let may_construct = owner.is_some() || walker.class_at(name.start_byte()) == Some(own);
+            if !has_type && !may_construct && !own.contains(char::is_lowercase) {
                 // `TEST(Suite, Name) { … }`, or some other macro that opens a body.
                 if own.contains("TEST") || own == "SCENARIO" {
                     walker.mark_test(node);
