@@ -94,7 +94,10 @@ impl<'a> Walker<'a> {
 
     /// Spares a search from the root, which is slow among the many children of an error node.
     pub(super) fn note_stray_throw(&mut self, node: Node) {
-        if self.ancestor(0).is_some_and(|parent| parent.is_error()) && node.kind() == "throw" {
+        if self.source(node) == "throw"
+            && matches!(node.kind(), "throw" | "identifier" | "type_identifier")
+            && self.ancestors.iter().rev().take(3).any(Node::has_error)
+        {
             self.stray_throws.insert(node.start_byte());
         }
     }
