@@ -39,7 +39,8 @@ const MEMBERS: [&str; 6] = [
     "member_access_expression",
     "scoped_property_access_expression",
 ];
-const LOGIC: [&str; 15] = [
+const LOGIC: [&str; 16] = [
+    "template_substitution",
     "block",
     "statement_block",
     "class_body",

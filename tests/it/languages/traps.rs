@@ -142,6 +142,8 @@ impl Builder {
 }
 //- /a.ts
 export class Query { typed<T>() { return this as Query<T>; } }
+export class Filter { eq(v) { this.add(`eq.${v}`); return this; } }
+//                    ^^ missing-spec-tag
 //- /A.java
 class A {
   public void start() { run(new Task() { void go() { a(); b(); } }); }
