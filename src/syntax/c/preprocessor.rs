@@ -12,6 +12,7 @@ use crate::text::{self, TextRange};
 pub fn prepare(text: &str) -> Vec<u8> {
     let mut source = braces::parseable(text);
     blank_macros(text, &mut source);
+    spell_out_ifs(text, &mut source);
     join_branches(text, &mut source);
     source
 }
@@ -41,6 +42,19 @@ fn blank_macros(text: &str, source: &mut [u8]) {
     });
     for found in NOISE.captures_iter(text) {
         found.iter().skip(1).flatten().for_each(|noise| blank(source, noise.range()));
+    }
+}
+
+/// `LIB_IF_CONSTEXPR (a) {` and `LIB_IF_CONSTEVAL {` become an `if`, since an `else` may follow.
+fn spell_out_ifs(text: &str, source: &mut [u8]) {
+    static IF: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"([A-Z0-9_]*IF_(?:NOT_)?CONST(?:EXPR|EVAL))\s*([({])").expect("valid pattern")
+    });
+    for found in IF.captures_iter(text) {
+        let Some(name) = found.get(1).filter(|name| source[name.start()] != b' ') else { continue };
+        let keyword: &[u8] = if &found[2] == "(" { b"if" } else { b"if(1)" };
+        blank(source, name.range());
+        source[name.start()..][..keyword.len()].copy_from_slice(keyword);
     }
 }
 

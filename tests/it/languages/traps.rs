@@ -96,6 +96,15 @@ struct IO {
   int peek() const LIFETIME_BOUND { return 1 + 1; }
   ON_EVENT(close) { a(); b(); }
 };
+namespace detail {
+struct Wide {
+  void add() {
+    LIB_IF_CONSTEVAL { a(); return; }
+    LIB_IF_CONSTEXPR(same<long, unsigned long>::value) { a(); } else { b(); }
+  }
+};
+int inner() { return 1 + 1; }
+}
 "#,
     );
     assert_eq!(project.subjects("missing-spec-tag"), ["wrapped", "atomic", "IO.IO", "IO.peek"]);
