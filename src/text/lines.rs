@@ -1,14 +1,21 @@
 //! Lines and columns. LF, CRLF and a lone CR each end a line.
 
 use std::ops::Deref;
+use std::sync::OnceLock;
 
 use super::TextRange;
+
+/// The most bytes that are counted through to find a column.
+const CHECKPOINT_BYTES: usize = 256;
 
 /// A file's content with an index of its lines.
 #[derive(Debug)]
 pub struct Text {
     content: String,
     line_starts: Vec<u32>,
+    /// For each kind of column, the width of the content up to every checkpoint. Only a position
+    /// far into a line makes them.
+    checkpoints: [OnceLock<Vec<u32>>; 3],
 }
 
 /// What a column counts.
@@ -35,6 +42,16 @@ impl Columns {
         }
     }
 
+    /// A character counts in full at its first byte, so `bytes` can be cut anywhere.
+    fn count(self, bytes: &[u8]) -> usize {
+        let width = |&byte: &u8| match (self, byte) {
+            (Self::Utf16 | Self::Chars, 0x80..=0xBF) => 0,
+            (Self::Utf16, 0xF0..) => 2,
+            _ => 1,
+        };
+        bytes.iter().map(width).sum()
+    }
+
     /// The characters of a line before `column`. A column inside a character rounds down, and
     /// one past the line's end stops there.
     pub(super) fn before(
@@ -56,7 +73,7 @@ impl Text {
         let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes)
             .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
         let line_starts = std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect();
-        Self { content, line_starts }
+        Self { content, line_starts, checkpoints: Default::default() }
     }
 
     pub fn line_of(&self, offset: usize) -> usize {
@@ -66,8 +83,26 @@ impl Text {
     pub fn position(&self, offset: usize, columns: Columns) -> LineColumn {
         let offset = self.content.floor_char_boundary(offset);
         let line = self.line_of(offset);
-        let before = &self.content[self.line_starts[line] as usize..offset];
-        LineColumn { line, column: before.chars().map(|c| columns.width(c)).sum() }
+        let start = self.line_starts[line] as usize;
+        let column = if offset - start <= CHECKPOINT_BYTES {
+            columns.count(&self.content.as_bytes()[start..offset])
+        } else {
+            self.width_up_to(offset, columns) - self.width_up_to(start, columns)
+        };
+        LineColumn { line, column }
+    }
+
+    fn width_up_to(&self, offset: usize, columns: Columns) -> usize {
+        let bytes = self.content.as_bytes();
+        let checkpoints = self.checkpoints[columns as usize].get_or_init(|| {
+            let totals = bytes.chunks(CHECKPOINT_BYTES).scan(0, |total, chunk| {
+                *total += columns.count(chunk) as u32;
+                Some(*total)
+            });
+            std::iter::once(0).chain(totals).collect()
+        });
+        let passed = offset / CHECKPOINT_BYTES;
+        checkpoints[passed] as usize + columns.count(&bytes[passed * CHECKPOINT_BYTES..offset])
     }
 
     /// The nearest valid offset to a position.
@@ -157,6 +192,17 @@ mod tests {
             assert_eq!(text.offset(position, columns), x);
         }
         assert_eq!(text.line_of(text.len()), 2);
+    }
+
+    #[test]
+    fn every_position_of_a_very_long_line_is_quick_to_find() {
+        let text = Text::new(format!("é\n{}", "a🎉é€x".repeat(50_000)));
+        for (columns, width) in [(Columns::Bytes, 11), (Columns::Utf16, 6), (Columns::Chars, 5)] {
+            for rank in 0..=50_000 {
+                let position = LineColumn { line: 1, column: rank * width };
+                assert_eq!(text.position(3 + rank * 11, columns), position);
+            }
+        }
     }
 
     #[test]
