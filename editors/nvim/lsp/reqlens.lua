@@ -30,6 +30,7 @@ return {
   handlers = {
     ["reqlens/status"] = require("reqlens.status").receive,
     ["window/showDocument"] = require("reqlens.places").show_document,
+    ["window/showMessage"] = require("reqlens.notes").show_message,
     ["workspace/codeLens/refresh"] = lenses.refresh_handler,
   },
 }
