@@ -1,10 +1,13 @@
 //! Whether an import leads to the project's own code or to an outside package.
 
+mod tsconfig;
+
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
+use self::tsconfig::PathMappings;
 use crate::syntax::{Definition, Family};
 use crate::text::{self, WorkspacePath};
 
@@ -14,6 +17,7 @@ pub(super) struct Modules {
     python: FxHashSet<String>,
     /// The names in its package.json files.
     npm: FxHashSet<String>,
+    mappings: PathMappings,
     /// The paths in its go.mod files.
     go: FxHashSet<String>,
     /// The names of its crates, as code spells them.
@@ -45,6 +49,7 @@ impl Modules {
         };
         Self {
             python,
+            mappings: PathMappings::new(root, files),
             npm: names("package.json", |json| {
                 Some(serde_json::from_str::<Value>(json).ok()?["name"].as_str()?.to_owned())
             }),
@@ -65,6 +70,7 @@ impl Modules {
     pub fn holds(&self, family: Family, module: &str) -> bool {
         let (names, separator) = match family {
             Family::Python => (&self.python, '.'),
+            Family::Script if self.mappings.lead_to_a_file(module) => return true,
             Family::Script => (&self.npm, '/'),
             Family::Go => (&self.go, '/'),
             Family::Rust => (&self.crates, ':'),
@@ -94,19 +100,8 @@ pub(super) fn provides(
             spells(&module.trim_start_matches('.').replace('.', "/"))
         }
         Family::Python => in_folder(module),
-        // `src/errors` under a base URL, or `@app/errors` through a path alias.
-        Family::Script if module.contains('/') => {
-            spells(module)
-                || (module.starts_with('@')
-                    && module.split_once('/').is_some_and(|(scope, rest)| {
-                        spells(rest)
-                            && (rest.contains('/')
-                                || in_folder(&scope[1..])
-                                || scope == "@app"
-                                || scope == "@src")
-                    }))
-        }
-        Family::Script => false,
+        // `src/errors`, which a bundler can resolve without a tsconfig.json.
+        Family::Script => module.contains('/') && spells(module),
         Family::Rust => spells(module),
         Family::Go => {
             module.contains('/')
