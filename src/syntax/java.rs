@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
-use super::braces::{self, Function, Part, Thrown, Walker};
+use super::braces::{self, Function, Part, Thrower, Thrown, Walker};
 use super::{Family, Language, Options, Origin, Outline, Reparser};
 
 pub static JAVA: Language = Language {
@@ -40,6 +40,12 @@ const BUILTINS: [&str; 14] = [
     "UnsupportedOperationException",
 ];
 
+const THROWERS: [Thrower; 3] = [
+    Thrower::Supplied("orElseThrow"),
+    Thrower::Of("failedFuture"),
+    Thrower::Of("completeExceptionally"),
+];
+
 #[derive(Default)]
 struct Imports<'a> {
     /// Each class with its package.
@@ -53,6 +59,9 @@ fn outline(text: &str, _: Options, parser: &mut Reparser) -> Result<Outline, Str
     let mut walker =
         Walker::walk(text, tree.root_node(), |walker, node| visit(walker, node, &mut imports));
     walker.find_throws(|walker, _, thrown| resolve(&walker.scope().namespace, &imports, thrown));
+    walker.find_library_throws(&THROWERS, |walker, _, thrown| {
+        resolve(&walker.scope().namespace, &imports, thrown)
+    });
     Ok(walker.outline)
 }
 

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
-use super::braces::{self, Function, Part, Thrown, Walker};
-use super::{Family, Language, Options, Origin, Outline, Reparser, Unit};
+use super::braces::{self, Function, Part, Thrower, Thrown, Walker};
+use super::{Family, Guard, Language, Options, Origin, Outline, Reparser, Unit};
 use crate::text::{self, Text, TextEdit};
 
 pub static PHP: Language = Language {
@@ -18,6 +18,10 @@ pub static PHP: Language = Language {
     outline,
     extend_doc,
 };
+
+/// Laravel's.
+const THROWERS: [Thrower; 2] =
+    [Thrower::When("throw_if", Guard::If), Thrower::When("throw_unless", Guard::Unless)];
 
 #[derive(Default)]
 struct Names<'a> {
@@ -33,6 +37,7 @@ fn outline(text: &str, _: Options, parser: &mut Reparser) -> Result<Outline, Str
     let mut walker =
         Walker::walk(text, tree.root_node(), |walker, node| visit(walker, node, &mut names));
     walker.find_throws(|walker, at, thrown| resolve(walker, &names, at, thrown));
+    walker.find_library_throws(&THROWERS, |walker, at, thrown| resolve(walker, &names, at, thrown));
     walker.outline.code_start = text.find("<?php").map_or(0, |at| text::next_line_start(text, at));
     Ok(walker.outline)
 }

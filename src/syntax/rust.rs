@@ -139,7 +139,7 @@ fn visit<'a>(walker: &mut Walker<'a>, node: Node<'a>, file: &mut File<'a>) -> Op
             let arguments = walker.child(node, "token_tree").get(1..)?;
             let value = match walker.field(node, "macro").rsplit("::").next()? {
                 "bail" => arguments,
-                "ensure" => arguments.split_once(',')?.1,
+                "ensure" => *braces::arguments(arguments).get(1)?,
                 _ => return None,
             };
             file.values.push(ErrorValue {
@@ -168,7 +168,9 @@ fn read_imports<'a>(tree: &'a str, file: &mut File<'a>) {
             groups.push(names);
             continue;
         }
-        if let Some(names) = names.filter(|_| path.contains(text::is_identifier_char)) {
+        // `use StoreError::*` does not bind `StoreError`.
+        let binds = path.contains(text::is_identifier_char) && !path.contains('*');
+        if let Some(names) = names.filter(|_| binds) {
             file.imports.insert(text::identifiers(alias).next().unwrap_or(names.1), names);
         }
         if item.ends_with('}') {

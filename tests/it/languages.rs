@@ -1,5 +1,7 @@
 //! Every language but Python: raises, units, plumbing and tags.
 
+mod imports;
+mod library;
 mod tags;
 mod traps;
 

@@ -2,6 +2,7 @@
 //! track of scopes, while the language says which nodes are units.
 
 mod docblock;
+mod library;
 mod plumbing;
 mod throws;
 
@@ -12,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
 pub use docblock::extend_doc;
+pub use library::{Thrower, arguments};
 pub use throws::Thrown;
 
 use super::parser::named_children;

@@ -8,7 +8,7 @@ use crate::syntax::{Guard, Origin, RaiseSite};
 use crate::text::{self, TextRange};
 
 /// How far an operand is read.
-const MAX_OPERAND_BYTES: usize = 1000;
+pub(super) const MAX_OPERAND_BYTES: usize = 1000;
 
 /// What a `throw` names, for the language to resolve.
 pub struct Thrown<'a> {
@@ -181,7 +181,7 @@ fn guard<'a>(text: &str, mut inner: Node<'a>, ancestors: &[Node<'a>]) -> Option<
 
 /// The name that opens the operand, then each `new X` that may be its value instead, as in
 /// `ready ? new A() : new B()` or `wrap(new A())`. The flag marks one that may be a mere helper.
-fn operands(operand: &str) -> Vec<(Thrown<'_>, bool)> {
+pub(super) fn operands(operand: &str) -> Vec<(Thrown<'_>, bool)> {
     let mut found = Vec::from_iter(thrown(operand));
     let opens_with_new = found.first().is_some_and(|(first, _)| first.is_new);
     let (mut depth, mut quote) = (0usize, None);
@@ -252,7 +252,7 @@ fn thrown(operand: &str) -> Option<(Thrown<'_>, bool)> {
 }
 
 /// What follows the bracketed group that opens `code`.
-fn after_group(code: &str, open: char, close: char) -> Option<&str> {
+pub(super) fn after_group(code: &str, open: char, close: char) -> Option<&str> {
     let mut depth = 0;
     let end = code.starts_with(open).then_some(code)?.find(|c| {
         depth += i32::from(c == open) - i32::from(c == close);

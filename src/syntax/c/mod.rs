@@ -8,8 +8,8 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
-use super::braces::{self, Function, Part, Thrown, Walker};
-use super::{Family, Language, Options, Origin, Outline, Reparser};
+use super::braces::{self, Function, Part, Thrower, Thrown, Walker};
+use super::{Alias, Family, Language, Options, Origin, Outline, Reparser};
 use crate::text::{self, TextRange, WorkspacePath};
 
 pub static C: Language = Language {
@@ -35,6 +35,13 @@ pub static HEADER: Language = Language { name: "c", extensions: &["h"], outline:
 /// Each scope copies its namespace, so endless nesting must not lengthen it.
 const MAX_NAMESPACE_BYTES: usize = 256;
 
+const THROWERS: [Thrower; 4] = [
+    Thrower::Of("throw_with_nested"),
+    Thrower::Of("make_exception_ptr"),
+    Thrower::Of("throw_exception"),
+    Thrower::Of("BOOST_THROW_EXCEPTION"),
+];
+
 fn is_test_file(path: &WorkspacePath) -> bool {
     let words = text::words_of(path.stem());
     [words.first(), words.last()]
@@ -45,7 +52,7 @@ fn is_test_file(path: &WorkspacePath) -> bool {
 
 fn header(text: &str, _: Options, parser: &mut Reparser) -> Result<Outline, String> {
     static CPP_ONLY: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)^\s*(?:class|namespace|using)\s+\w|\btemplate\s*<|\bthrow\s+[\w:]|\w::\w|\b(?:public|private)\s*:|\bstruct\s+\w+\s*:|extern\s*\x22C\+\+").expect("valid pattern")
+        Regex::new(r"(?m)^\s*(?:class|namespace|using)\s+\w|\btemplate\s*<|\bthrow\s+[\w:]|\bBOOST_THROW_EXCEPTION\b|\w::\w|\b(?:public|private)\s*:|\bstruct\s+\w+\s*:|extern\s*\x22C\+\+").expect("valid pattern")
     });
     outline(text, CPP_ONLY.is_match(text), parser)
 }
@@ -58,6 +65,7 @@ fn outline(text: &str, is_cpp: bool, parser: &mut Reparser) -> Result<Outline, S
         Walker::walk(text, tree.root_node(), |walker, node| visit(walker, node, &mut aliases));
     if is_cpp {
         walker.find_throws(|_, _, thrown| resolve(&aliases, thrown));
+        walker.find_library_throws(&THROWERS, |_, _, thrown| resolve(&aliases, thrown));
     }
     // A unit begins with the macros that were blanked before it.
     for unit in &mut walker.outline.units {
@@ -68,7 +76,23 @@ fn outline(text: &str, is_cpp: bool, parser: &mut Reparser) -> Result<Outline, S
             unit.range = TextRange::new(start, unit.range.end());
         }
     }
+    attach_doxygen(text, &mut walker.outline);
     Ok(walker.outline)
+}
+
+/// `/*!` and `//!` document what follows them, which they do in no other language.
+fn attach_doxygen(text: &str, outline: &mut Outline) {
+    for unit in &mut outline.units {
+        let start = unit.range.start();
+        let before = outline.comments.partition_point(|comment| comment.range.end() <= start);
+        unit.doc = outline.comments[..before].last().map(|comment| comment.range).filter(|range| {
+            let (comment, gap) = (range.of(text), &text[range.end()..start]);
+            matches!(comment.get(..3), Some("/*!" | "//!"))
+                && !comment[3..].starts_with('<')
+                && gap.trim_start().is_empty()
+                && !gap[text::next_line_start(gap, 0)..].contains(['\r', '\n'])
+        });
+    }
 }
 
 fn visit<'a>(
@@ -95,6 +119,10 @@ fn visit<'a>(
                 .filter(|name| !name.is_empty())
                 .or(target.rsplit("::").next())?;
             aliases.insert(local, target);
+            share_alias(walker, node.child_by_field_name("name")?, node, aliases);
+        }
+        "type_definition" => {
+            share_alias(walker, node.child_by_field_name("declarator")?, node, aliases)?
         }
         kind @ ("class_specifier" | "struct_specifier" | "union_specifier") => {
             node.child_by_field_name("body")?;
@@ -162,6 +190,28 @@ fn visit<'a>(
         }
         "lambda_expression" => _ = walker.closure(node),
         _ => {}
+    }
+    Some(())
+}
+
+/// Tells other files of a `using` or a `typedef` that gives a class another name.
+fn share_alias(
+    walker: &mut Walker,
+    name: Node,
+    declaration: Node,
+    aliases: &FxHashMap<&str, &str>,
+) -> Option<()> {
+    if name.kind() != "type_identifier" || walker.parent_kind(0) == "compound_statement" {
+        return None;
+    }
+    let written = walker.field(declaration, "type").split(['<', '{']).next()?.trim();
+    // An alias of an alias. The bound ends a cycle.
+    let target =
+        std::iter::successors(Some(written), |name| aliases.get(name).copied()).take(8).last()?;
+    let path: Vec<&str> = text::identifiers(target.split('<').next()?).collect();
+    if !matches!(*path.first()?, "std" | "boost") {
+        let alias = Alias { name: walker.source(name).into(), original: (*path.last()?).into() };
+        walker.outline.aliases.push(alias);
     }
     Some(())
 }

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 
 use crate::syntax::braces::Thrown;
 use crate::syntax::parser::{named_children, walk};
-use crate::syntax::{Alias, Origin};
+use crate::syntax::{Alias, Origin, RaiseSite};
 
 const BUILTINS: [&str; 10] = [
     "AggregateError",
@@ -29,7 +29,9 @@ pub struct Bindings<'a> {
     exported: FxHashSet<&'a str>,
     /// It is a plain script, whose top level is global.
     all_public: bool,
-    pub aliases: Vec<Alias>,
+    /// Each local name of a default import, with its module.
+    defaults: Vec<(&'a str, &'a str)>,
+    aliases: Vec<Alias>,
 }
 
 impl<'a> Bindings<'a> {
@@ -98,6 +100,17 @@ impl<'a> Bindings<'a> {
         Some((index, class.to_owned(), origin))
     }
 
+    /// The names that it exports anew, and those under which it throws a default import.
+    pub fn into_aliases(mut self, raises: &[RaiseSite]) -> Vec<Alias> {
+        let raised: FxHashSet<&str> = raises.iter().map(|site| &*site.class).collect();
+        let thrown = self.defaults.iter().filter(|(local, _)| raised.contains(local));
+        self.aliases.extend(thrown.map(|&(local, module)| Alias {
+            name: local.into(),
+            original: default_export(module),
+        }));
+        self.aliases
+    }
+
     fn source(&self, node: Node) -> &'a str {
         self.text.get(node.byte_range()).unwrap_or_default()
     }
@@ -116,6 +129,10 @@ impl<'a> Bindings<'a> {
                 _ => return true,
             };
             let (original, local) = (self.source(original), self.source(local));
+            let is_whole = node.kind() == "identifier";
+            if is_whole || original == "default" {
+                self.defaults.push((local, module));
+            }
             self.imports
                 .insert(local, (module, if original == "default" { local } else { original }));
             false
@@ -124,6 +141,9 @@ impl<'a> Bindings<'a> {
     }
 
     fn export(&mut self, statement: Node) {
+        let module = statement
+            .child_by_field_name("source")
+            .map(|module| self.source(module).trim_matches(['"', '\'']));
         walk(statement, |node| {
             let source = self.source(node);
             match node.kind() {
@@ -131,7 +151,10 @@ impl<'a> Bindings<'a> {
                 "export_specifier" => {
                     let names = source.split_once(" as ").map(|(original, name)| Alias {
                         name: name.trim().into(),
-                        original: original.trim().into(),
+                        original: match (original.trim(), module) {
+                            ("default", Some(module)) => default_export(module),
+                            (original, _) => original.into(),
+                        },
                     });
                     self.aliases
                         .extend(names.filter(|alias| alias.name.starts_with(char::is_uppercase)));
@@ -141,4 +164,20 @@ impl<'a> Bindings<'a> {
             node.child_by_field_name("body").is_none()
         });
     }
+}
+
+/// The class that a module is named after: `AuthError` for `./auth-error.js` or `./AuthError/index`.
+fn default_export(module: &str) -> Box<str> {
+    let is_filler = |word: &&str| {
+        matches!(*word, "" | "index" | "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts")
+    };
+    let mut names = module.rsplit('/').map(|part| {
+        let mut name = String::new();
+        for word in part.split(['-', '_', '.']).filter(|word| !is_filler(word)) {
+            let mut letters = word.chars();
+            name.extend(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
+        }
+        name
+    });
+    names.find(|name| !name.is_empty()).unwrap_or_default().into()
 }

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use self::imports::Bindings;
-use super::braces::{self, Walker};
+use super::braces::{self, Thrower, Walker};
 use super::{Family, Language, Outline, Reparser};
 use crate::text::WorkspacePath;
 
@@ -90,6 +90,9 @@ fn outline(
         Walker::walk(text, tree.root_node(), |walker, node| units::visit(walker, node, &bindings));
     let defined = walker.outline.definitions.iter().map(|class| class.name.clone()).collect();
     walker.find_throws(|_, _, thrown| bindings.resolve(&defined, thrown));
-    walker.outline.aliases = bindings.aliases;
+    walker.find_library_throws(&[Thrower::On("Promise", "reject")], |_, _, thrown| {
+        bindings.resolve(&defined, thrown)
+    });
+    walker.outline.aliases = bindings.into_aliases(&walker.outline.raises);
     Ok(walker.outline)
 }

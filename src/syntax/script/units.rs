@@ -30,6 +30,11 @@ pub fn visit<'a>(walker: &mut Walker<'a>, node: Node<'a>, bindings: &Bindings) -
                 return None;
             };
             walker.define(binding.name, walker.child(node, "class_heritage"));
+            // `module.exports = class AuthError …` is known by its own name.
+            let own = node.child_by_field_name("name");
+            if let Some(own) = own.filter(|_| walker.source(binding.name) == "exports") {
+                walker.define(own, walker.child(node, "class_heritage"));
+            }
             walker.class(binding.name, binding.whole, binding.public);
         }
         "interface_declaration" | "type_alias_declaration" => {
