@@ -3,8 +3,8 @@
 use crate::syntax::Unit;
 use crate::text::{self, Text, TextEdit, TextRange};
 
-/// Goes into a `/** … */` block, or after a run of `///` lines. A unit that shares its line with
-/// other code gets a comment in that line.
+/// Goes into a `/** … */` block, or after a run of `///` lines; Doxygen's `/*!` and `//!` do as
+/// well. A unit that shares its line with other code gets a comment in that line.
 pub fn extend_doc(text: &Text, unit: &Unit, lines: &[String]) -> Option<TextEdit> {
     let before = |offset: usize| &text[text::line_start(text, offset)..offset];
     let newline = text.newline();
@@ -17,10 +17,16 @@ pub fn extend_doc(text: &Text, unit: &Unit, lines: &[String]) -> Option<TextEdit
     let each = |start: &str| {
         lines.iter().map(|line| format!("{newline}{indent}{start} {line}")).collect::<String>()
     };
-    if comment.starts_with("///") {
-        return Some(TextEdit::insert(doc.end(), each("///")));
+    let (opener, rest) = comment.split_at_checked(3)?;
+    if opener.starts_with("//") {
+        // Markdown would run the tag into the paragraph or the list item above.
+        let marker = lines.first()?.split(' ').next()?;
+        let last = rest.trim();
+        let is_apart = last.is_empty() || last.starts_with(['@', '\\']) || last.starts_with(marker);
+        let gap = if is_apart { String::new() } else { format!("{newline}{indent}{opener}") };
+        return Some(TextEdit::insert(doc.end(), gap + &each(opener)));
     }
-    let content = comment.strip_prefix("/**")?.strip_suffix("*/")?;
+    let content = rest.strip_suffix("*/")?;
     let last_line = text::lines(content)
         .filter(|line| line.contains(char::is_alphanumeric))
         .last()
@@ -41,8 +47,9 @@ pub fn extend_doc(text: &Text, unit: &Unit, lines: &[String]) -> Option<TextEdit
     let kept = TextRange::within(text, content.trim());
     Some(match content.contains(['\n', '\r']) || kept.is_empty() {
         true => TextEdit::replace(TextRange::new(kept.end(), doc.end()), closer),
-        false => {
-            TextEdit::replace(doc, format!("/**{newline}{indent} * {}{closer}", content.trim()))
-        }
+        false => TextEdit::replace(
+            doc,
+            format!("{opener}{newline}{indent} * {}{closer}", content.trim()),
+        ),
     })
 }

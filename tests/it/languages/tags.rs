@@ -27,6 +27,14 @@ fn tags_go_where_a_user_would_type_them() {
         ),
         ("a.go", "package a\n\n// Add adds.\nfunc Add() int { return 1 + 1 }\n"),
         ("a.cpp", "template <class T>\nT add() { return 1 + 1; }\n"),
+        (
+            "b.rs",
+            "/// - one\n///\npub fn add() -> u8 { 1 + 1 }\n/*! Inner. */\npub fn sub() -> u8 { 1 + 1 }\n",
+        ),
+        (
+            "b.c",
+            "/*! Adds. */\nint add() { return 1 + 1; }\n//! @return zero\nint sub() { return 1 - 1; }\n",
+        ),
         ("a.vue", "<script setup>\nconst add = () => 1 + 1\n</script>\n"),
     ];
     let mut shown = String::new();
@@ -76,6 +84,7 @@ fn tags_go_where_a_user_would_type_them() {
             public function add() { return 1 + 1; }
         }
         /// Adds.
+        ///
         /// @spec R_1
         #[inline]
         pub fn add() -> u8 { 1 + 1 }
@@ -90,6 +99,22 @@ fn tags_go_where_a_user_would_type_them() {
         // @spec R_1
         template <class T>
         T add() { return 1 + 1; }
+        /// - one
+        ///
+        /// @spec R_1
+        pub fn add() -> u8 { 1 + 1 }
+        /*! Inner. */
+        // @spec R_1
+        pub fn sub() -> u8 { 1 + 1 }
+        /*!
+         * Adds.
+         *
+         * @spec R_1
+         */
+        int add() { return 1 + 1; }
+        //! @return zero
+        //! @spec R_1
+        int sub() { return 1 - 1; }
         <script setup>
         // @spec R_1
         const add = () => 1 + 1
