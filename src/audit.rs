@@ -112,7 +112,7 @@ impl<'a> Auditor<'a> {
             return verdict;
         };
         let facts = text::read(&path).map_err(|error| error.to_string()).and_then(|source| {
-            language.analyse(&source, &Config::default(), &mut Reparser::default())
+            language.analyse(source_file, &source, &Config::default(), &mut Reparser::default())
         });
         if let Err(cause) = &facts {
             verdict.blockers.push(format!("source_file unresolved: {source_file}"));

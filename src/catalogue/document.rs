@@ -6,7 +6,8 @@ use regex::Regex;
 
 use super::directive::{Directive, Scan};
 use super::myst::Myst;
-use super::{Link, Place, Requirement, Written, is_test_type, rst};
+use super::spec::{Anchor, Fault};
+use super::{Link, OpenSpecFile, Place, Requirement, Written, is_test_type, openspec, rst};
 use crate::config::Markup;
 use crate::sphinx::{NeedType, SphinxProject};
 use crate::syntax::{Suppression, suppression_in};
@@ -15,15 +16,21 @@ use crate::text::{self, Text, TextRange, WorkspacePath};
 /// Directives that take an `:id:` option without defining a need.
 const NOT_NEEDS: [&str; 5] = ["needextend", "needimport", "needservice", "needextract", "youtube"];
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Document {
-    /// Kept only if the document has needs.
+    /// Kept only if the document has needs or anchors.
     pub text: Option<Arc<Text>>,
     /// In source order.
     pub needs: Vec<Arc<Requirement>>,
     /// The documents that it takes in with `include`.
     pub includes: Vec<WorkspacePath>,
     pub suppressions: Vec<Suppression>,
+    /// Whether `anchors` were read. They are in OpenSpec and in specs.
+    pub has_anchors: bool,
+    pub anchors: Vec<Anchor>,
+    pub faults: Vec<Fault>,
+    /// The status in its front matter, if that says that its requirements are elsewhere.
+    pub redirect: Option<Box<str>>,
 }
 
 impl Document {
@@ -33,6 +40,9 @@ impl Document {
         markup: Markup,
         project: Option<&SphinxProject>,
     ) -> Self {
+        if let Some(file) = OpenSpecFile::of(path) {
+            return Self { has_anchors: true, ..openspec::parse(path, file, text) };
+        }
         let lines: Vec<&str> = text::lines(&text).collect();
         let mut scan = Scan::default();
         match markup {
@@ -64,6 +74,12 @@ impl Document {
             .filter_map(|directive| reader.need(directive))
             .map(Arc::new)
             .collect();
+        Self { needs, includes, ..Self::default() }.finish(text, &scan.comments)
+    }
+
+    /// A suppression in one of `comments` covers all up to the end of the next requirement.
+    pub(super) fn finish(self, text: Arc<Text>, comments: &[TextRange]) -> Self {
+        let needs = &self.needs;
         let suppression = |&comment: &TextRange| {
             suppression_in(&text, comment, || {
                 let next = needs
@@ -76,8 +92,9 @@ impl Document {
                 )
             })
         };
-        let suppressions: Vec<_> = scan.comments.iter().flat_map(suppression).collect();
-        Self { text: (!needs.is_empty()).then_some(text), needs, includes, suppressions }
+        let suppressions: Vec<_> = comments.iter().flat_map(suppression).collect();
+        let keeps_text = !needs.is_empty() || !self.anchors.is_empty();
+        Self { text: keeps_text.then_some(text), suppressions, ..self }
     }
 
     /// The innermost need around `offset`.
@@ -144,6 +161,7 @@ impl NeedReader<'_> {
             is_test_case: is_test_type(&directive.name),
             is_external: false,
             is_modified: false,
+            spec: None,
             place: Place::Written(Box::new(Written { path: self.path.clone(), anchor, directive })),
         })
     }

@@ -2,21 +2,30 @@
 //!
 //! Knows nothing of source code. A format is one file here.
 
+mod anchors;
+mod blocks;
 mod directive;
 mod document;
 mod myst;
 pub mod needs_json;
+mod openspec;
 mod requirement;
 mod rst;
 pub mod source_doc;
+mod spec;
+mod terms;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+pub use anchors::Match;
 pub use directive::Directive;
 pub use document::Document;
+pub use openspec::OpenSpecFile;
 pub use requirement::{Link, Place, Requirement, Written, is_test_type};
+pub use spec::{Anchor, AnchorKind, Spec, Stage, slug};
+pub use terms::{TermIndex, Terms, add_terms};
 
 use crate::text;
 
@@ -30,6 +39,7 @@ pub struct Catalogue {
     by_name: OnceLock<FxHashMap<Box<str>, Vec<u32>>>,
     /// Every ID and title in lower case, a line for each requirement, and where each line starts.
     headings: OnceLock<(String, Vec<u32>)>,
+    terms: OnceLock<TermIndex>,
     /// Answers of `nearest_id`, which every keystroke in a file with a mistyped ID asks for again.
     corrections: Mutex<FxHashMap<Box<str>, Option<Box<str>>>>,
 }
@@ -102,6 +112,11 @@ impl Catalogue {
         self.with_id(&id?).first()
     }
 
+    /// Built at the first suggestion.
+    pub fn terms(&self) -> &TermIndex {
+        self.terms.get_or_init(|| TermIndex::new(&self.requirements))
+    }
+
     /// Builds the indexes now, so that no keystroke has to.
     pub fn warm(&self) {
         self.by_name();
@@ -113,7 +128,14 @@ impl Catalogue {
             let (mut headings, mut starts) = (String::new(), Vec::new());
             for need in &self.requirements {
                 starts.push(headings.len() as u32);
-                headings.extend([&need.id.to_lowercase(), " ", &need.title.to_lowercase(), "\n"]);
+                headings.extend([
+                    &need.spec.as_ref().map_or_else(String::new, |spec| spec.tag.to_lowercase()),
+                    " ",
+                    &need.id.to_lowercase(),
+                    " ",
+                    &need.title.to_lowercase(),
+                    "\n",
+                ]);
             }
             (headings, starts)
         })

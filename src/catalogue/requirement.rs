@@ -1,8 +1,9 @@
 //! One requirement, whatever format it came from.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::Directive;
+use super::{Directive, Spec, Stage};
 use crate::config;
 use crate::text::{self, TextRange, WorkspacePath};
 
@@ -28,6 +29,8 @@ pub struct Requirement {
     /// The build changed it after reading its directive, as `needextend` does.
     pub is_modified: bool,
     pub place: Place,
+    /// `None` for a Sphinx need.
+    pub spec: Option<Box<Spec>>,
 }
 
 #[derive(Debug)]
@@ -59,6 +62,23 @@ pub struct Written {
 }
 
 impl Requirement {
+    /// What tells it from every other: its ID, and its spec if it has one.
+    pub fn key(&self) -> Cow<'_, str> {
+        self.spec
+            .as_ref()
+            .map_or(Cow::from(&*self.id), |spec| format!("{}#{}", spec.name, self.id).into())
+    }
+
+    /// Its ID, or its title where the ID is only made from that.
+    pub fn label(&self) -> &str {
+        if self.spec.as_ref().is_some_and(|spec| !spec.has_id) { &self.title } else { &self.id }
+    }
+
+    /// It is in a spec, and not in the archive.
+    pub fn is_current_spec(&self) -> bool {
+        self.spec.as_ref().is_some_and(|spec| spec.stage != Stage::Archived)
+    }
+
     pub fn written(&self) -> Option<&Written> {
         match &self.place {
             Place::Written(written) => Some(written),
@@ -74,6 +94,8 @@ impl Requirement {
     pub fn why_not_covering(&self, config: &config::Needs) -> Option<&'static str> {
         match &config.types {
             _ if self.is_external => Some("it is external"),
+            _ if self.spec.is_some() && !self.is_current_spec() => Some("it is archived"),
+            _ if self.spec.is_some() => (&*self.status == "removed").then_some("it is removed"),
             _ if config.retires(&self.status) => Some("its status retires it"),
             Some(types) if !types.iter().any(|kind| **kind == *self.kind) => {
                 Some("its type is not in `needs.types`")

@@ -1,7 +1,5 @@
 //! `reqlens audit`
 
-use std::io::Write;
-
 use anyhow::{Result, anyhow, bail};
 use clap::builder::PossibleValuesParser;
 use rayon::prelude::*;
@@ -68,12 +66,7 @@ pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
         .map(|file| auditor.audit(file, Language::named(&args.language)))
         .collect();
     verdicts.iter().flat_map(|verdict| &verdict.cause).for_each(|cause| note("error", cause));
-    with_stdout(|out| {
-        verdicts.iter().try_for_each(|verdict| {
-            serde_json::to_writer_pretty(&mut *out, verdict)?;
-            writeln!(out)
-        })
-    })?;
+    with_stdout(|out| verdicts.iter().try_for_each(|verdict| super::write_json(out, verdict)))?;
     Ok(if verdicts.iter().any(|verdict| verdict.overall == Overall::Fail) {
         Outcome::Findings
     } else {

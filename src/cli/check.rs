@@ -12,7 +12,7 @@ use crate::report::{self, Report};
 use crate::rules::{self, View};
 use crate::syntax::Language;
 use crate::text::WorkspacePath;
-use crate::workspace::{Disk, Role, Snapshot};
+use crate::workspace::{Role, Snapshot};
 
 const THRESHOLDS: [Severity; 5] =
     [Severity::Error, Severity::Warning, Severity::Info, Severity::Hint, Severity::Off];
@@ -38,11 +38,8 @@ enum Format {
 }
 
 pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
-    let (snapshot, paths) = project.load(&args.paths)?;
+    let (snapshot, paths) = project.load_with_catalogue(&args.paths)?;
     let disk = &snapshot.disk;
-    if !snapshot.has_catalogue() {
-        bail!("found no requirements under {}\n{}", disk.root.display(), Disk::NO_CATALOGUE_ADVICE);
-    }
     let is_asked = |path: &WorkspacePath| {
         paths.is_empty() || paths.iter().any(|asked| path.inside(asked).is_some())
     };

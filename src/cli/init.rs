@@ -43,7 +43,7 @@ fn config_for(snapshot: &Snapshot) -> String {
     let include = list(
         snapshot.source_paths().into_iter().filter(|path| is_product(path)).map(top).collect(),
     );
-    let covering = snapshot.official().all().filter(|need| need.covers(&snapshot.config().needs));
+    let covering = snapshot.needs().all().filter(|need| need.covers(&snapshot.config().needs));
     let types = list(covering.map(|need| need.kind.to_string()).collect());
     let json = match &snapshot.disk.built {
         Some(built) => format!("json = {}", toml::Value::from(built.name.as_str())),

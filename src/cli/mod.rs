@@ -8,6 +8,8 @@ mod draft;
 mod explain;
 mod init;
 mod project;
+mod scan;
+mod suggest;
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -37,6 +39,12 @@ enum Command {
     Draft(draft::Args),
     /// Print a coverage verdict for each file, as JSON
     Audit(audit::Args),
+    /// Print the likeliest requirements for untagged code
+    Suggest(suggest::Args),
+    /// Write OpenSpec's six-bucket coverage report
+    Scan(scan::ScanArgs),
+    /// Tag the code that the scan matches with confidence
+    Annotate(scan::AnnotateArgs),
     /// Print a rule's page, or list the rules
     Explain(explain::Args),
     /// Write a reqlens.toml from what the project holds
@@ -51,6 +59,12 @@ enum Command {
         #[arg(long)]
         stdio: bool,
     },
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum PlainFormat {
+    Text,
+    Json,
 }
 
 /// How a command that did its job ended.
@@ -68,6 +82,9 @@ pub fn run(serve: fn(Option<PathBuf>, Overrides) -> Result<ExitCode>) -> ExitCod
         Command::Check(args) => check::run(&project, &args).map(code),
         Command::Draft(args) => draft::run(&project, &args).map(code),
         Command::Audit(args) => audit::run(&project, &args).map(code),
+        Command::Suggest(args) => suggest::run(&project, &args).map(code),
+        Command::Scan(args) => scan::scan(&project, &args).map(code),
+        Command::Annotate(args) => scan::annotate(&project, &args).map(code),
         Command::Explain(args) => explain::run(&args).map(code),
         Command::Init => init::run(&project).map(code),
         Command::Schema => print(&config::schema()).map(|()| ExitCode::SUCCESS),
@@ -97,6 +114,11 @@ fn with_stdout(write: impl FnOnce(&mut BufWriter<io::StdoutLock>) -> io::Result<
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
+}
+
+fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, value)?;
+    writeln!(out)
 }
 
 fn note(label: &str, message: &str) {

@@ -51,7 +51,7 @@ impl ProjectArgs {
 
     pub fn overrides(&self) -> Overrides {
         let absolute = |path: &Option<PathBuf>| path.as_deref().map(|path| self.locate(path));
-        Overrides { config: absolute(&self.config), needs: absolute(&self.needs) }
+        Overrides { config: absolute(&self.config), needs: absolute(&self.needs), for_scan: false }
     }
 
     /// A relative path is taken from the working folder, or from the root if only there it exists.
@@ -64,6 +64,30 @@ impl ProjectArgs {
 
     /// Loads the project that holds `paths`, and says what they are called in it.
     pub fn load(&self, paths: &[PathBuf]) -> Result<(Snapshot, Vec<WorkspacePath>)> {
+        self.load_with(paths, self.overrides())
+    }
+
+    pub fn load_with_catalogue(&self, paths: &[PathBuf]) -> Result<(Snapshot, Vec<WorkspacePath>)> {
+        let (snapshot, paths) = self.load(paths)?;
+        if !snapshot.has_catalogue() {
+            bail!(
+                "found no requirements under {}\n{}",
+                snapshot.disk.root.display(),
+                workspace::Disk::NO_CATALOGUE_ADVICE
+            );
+        }
+        Ok((snapshot, paths))
+    }
+
+    pub fn load_for_scan(&self) -> Result<Snapshot> {
+        Ok(self.load_with(&[], Overrides { for_scan: true, ..self.overrides() })?.0)
+    }
+
+    fn load_with(
+        &self,
+        paths: &[PathBuf],
+        overrides: Overrides,
+    ) -> Result<(Snapshot, Vec<WorkspacePath>)> {
         let root = self.root(paths.first().map(PathBuf::as_path))?;
         let inside = |path: &PathBuf| {
             let absolute = self.locate(path);
@@ -79,7 +103,7 @@ impl ProjectArgs {
             })
         };
         let paths = paths.iter().map(inside).collect::<Result<Vec<_>>>()?;
-        let disk = Loader::new(root, self.overrides()).load();
+        let disk = Loader::new(root, overrides).load();
         if let Some(problem) = disk.problems.first() {
             bail!("{}", problem.message());
         }

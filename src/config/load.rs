@@ -10,11 +10,13 @@ use crate::text::{self, Columns, Text};
 
 pub const FILE_NAME: &str = "reqlens.toml";
 
-/// What the command line or the editor's settings say. Both paths are absolute.
+/// What the command line or the editor's settings say. Paths are absolute.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Overrides {
     pub config: Option<PathBuf>,
     pub needs: Option<PathBuf>,
+    /// Turns the conformance preset on, unless the config says.
+    pub for_scan: bool,
 }
 
 /// The nearest folder from `start` upward with a config, else the git root.
@@ -49,6 +51,12 @@ pub fn config_in(folder: &Path) -> Option<PathBuf> {
 }
 
 pub fn load(root: &Path, overrides: &Overrides) -> Result<Config> {
+    let mut config = read(root, overrides)?;
+    config.conformance.preset.get_or_insert(overrides.for_scan);
+    Ok(config)
+}
+
+fn read(root: &Path, overrides: &Overrides) -> Result<Config> {
     let Some(path) = overrides.config.clone().or_else(|| config_in(root)) else {
         return Ok(Config::default());
     };

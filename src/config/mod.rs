@@ -2,6 +2,7 @@
 //!
 //! Knows the names of the rules, and nothing of findings.
 
+mod conformance;
 mod load;
 mod patterns;
 
@@ -10,6 +11,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use conformance::{Conformance, ConformanceRule};
 pub use load::{FILE_NAME, Overrides, config_in, configured_root, git_root, load, root_above};
 pub use patterns::{Globs, TagPattern};
 
@@ -32,6 +34,7 @@ pub struct Config {
     pub needs: Needs,
     pub tags: Tags,
     pub draft: Draft,
+    pub conformance: Conformance,
     /// A severity for each rule that should not have its default.
     pub rules: BTreeMap<Rule, Severity>,
 }

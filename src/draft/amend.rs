@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::gap::Topic;
-use super::placement::{folder_needs, related_needs};
 use super::{Change, stub};
 use crate::catalogue::{PLACEHOLDER, Requirement};
 use crate::config::Markup;
+use crate::suggest::{Suggester, Suggestion};
+use crate::syntax::UnitId;
 use crate::text::{self, TextEdit, WorkspacePath};
 use crate::workspace::Snapshot;
 
@@ -14,39 +15,32 @@ const OFFERED: usize = 3;
 /// In a catalogue this small, any need may be the one.
 const SMALL_CATALOGUE: usize = 20;
 
-/// The needs most likely to be about `topic`: near it in the code, and alike in their titles.
-pub(super) fn likely_needs<'a>(snapshot: &'a Snapshot, topic: &Topic) -> Vec<&'a Arc<Requirement>> {
-    let mut words = text::words_of(topic.subject().unwrap_or_default());
-    words.extend(topic.component.iter().cloned());
-    words
-        .retain(|word| word.len() > 2 && !matches!(&**word, "error" | "exception" | "get" | "set"));
-    let mut scored: Vec<(usize, &Arc<Requirement>)> =
-        related_needs(snapshot, topic.path).into_iter().map(|need| (4, need)).collect();
-    scored.extend(folder_needs(snapshot, topic.path).map(|need| (1, need)));
-    if snapshot.all_requirements().nth(SMALL_CATALOGUE).is_none() {
-        scored.extend(snapshot.all_requirements().map(|need| (0, need)));
-    }
-    for word in &words {
-        scored.extend(
+/// The requirements most likely to be about a unit, or about the whole file, with the evidence.
+pub(super) fn likely_needs<'a>(
+    snapshot: &'a Snapshot,
+    path: &'a WorkspacePath,
+    unit: Option<UnitId>,
+) -> Vec<(&'a Arc<Requirement>, Option<String>)> {
+    let suggested = Suggester::new(snapshot, path).map(|suggester| {
+        unit.map_or_else(|| suggester.for_file(), |id| suggester.with_neighbours(id))
+    });
+    let evidence =
+        |found: &Suggestion| format!("{:.2}; {}", found.confidence, found.signals.join("; "));
+    let mut likely: Vec<_> = suggested
+        .iter()
+        .flatten()
+        .map(|found| (found.requirement, Some(evidence(found))))
+        .collect();
+    if likely.is_empty() && snapshot.all_requirements().nth(SMALL_CATALOGUE).is_none() {
+        likely.extend(
             snapshot
-                .in_either(|requirements| requirements.search(word).take(200))
-                .into_iter()
-                .map(|need| (0, need)),
+                .all_requirements()
+                .filter(|need| need.covers(&snapshot.config().needs))
+                .map(|need| (need, None)),
         );
     }
-    scored.retain(|(_, need)| need.covers(&snapshot.config().needs));
-    for (score, need) in &mut scored {
-        let heading = format!("{} {}", need.id, need.title).to_lowercase();
-        *score += 2 * words.iter().filter(|word| heading.contains(*word)).count();
-    }
-    scored.sort_by_key(|&(score, need)| (std::cmp::Reverse(score), &need.id));
-    let mut seen = rustc_hash::FxHashSet::default();
-    scored
-        .into_iter()
-        .map(|(_, need)| need)
-        .filter(|need| seen.insert(&need.id))
-        .take(OFFERED)
-        .collect()
+    likely.truncate(OFFERED);
+    likely
 }
 
 /// Adds `source` to the need's `source_doc`.
@@ -86,9 +80,15 @@ pub(super) fn name_exception(
     need: &Requirement,
     topic: &Topic,
 ) -> Option<Change> {
-    let written = snapshot.written().get(&need.id)?.written()?;
+    let written = snapshot
+        .official()
+        .with_id(&need.id)
+        .chain(snapshot.written().with_id(&need.id))
+        .filter(|now| now.key() == need.key())
+        .find_map(|now| now.written())?;
     let (page, directive) = (snapshot.text(&written.path)?, &written.directive);
-    let markup = if directive.fence.is_some() { Markup::Myst } else { Markup::Rst };
+    let markup =
+        if directive.fence.is_some() || need.spec.is_some() { Markup::Myst } else { Markup::Rst };
     let condition = stub::condition(markup, topic)
         .unwrap_or_else(|| format!(" when {PLACEHOLDER}: state the condition."));
     let sentence = format!("It signals {}{condition}", stub::literal(markup, topic.exception?));
@@ -99,6 +99,10 @@ pub(super) fn name_exception(
         .or(Some(directive.body).filter(|body| !body.is_empty()))?;
     let indent = text::indentation(text::line_at(&page, model.start()).of(&page));
     let end = match directive.fence {
+        // Before the scenarios.
+        _ if need.spec.is_some() => {
+            directive.body.start() + directive.body.of(&page).split("\n#").next()?.trim_end().len()
+        }
         Some(_) => page[..text::line_start(&page, directive.range.end())].trim_end().len(),
         None => directive.range.end(),
     };

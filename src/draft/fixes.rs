@@ -7,7 +7,7 @@ use crate::catalogue::Requirement;
 use crate::rules::{self, Finding, UNCITED_FILE, UNKNOWN_REQUIREMENT, View};
 use crate::syntax::FileFacts;
 use crate::text::{Text, TextEdit, TextRange, WorkspacePath};
-use crate::workspace::{Location, Role, Snapshot};
+use crate::workspace::{Location, Resolution, Role, Snapshot};
 
 const REASON: &str = "TODO: say why";
 
@@ -87,6 +87,20 @@ impl Fixer<'_> {
                 ..self.edit(format!("Change to `{}`", miss.meant), edit)
             }];
         }
+        if finding.rule == rules::ARCHIVED_CHANGE {
+            let tag = self.facts.tags.iter().find(|tag| tag.range == finding.range);
+            let Some(Resolution::Place(place)) =
+                tag.and_then(|tag| snapshot.resolve(self.path, tag))
+            else {
+                return Vec::new();
+            };
+            let repoint = |target: String| Fix {
+                is_preferred: true,
+                ..self
+                    .edit(format!("Point at `{target}`"), TextEdit::replace(finding.range, target))
+            };
+            return Vec::from_iter(snapshot.canonical_target(&place).map(repoint));
+        }
         if finding.rule == UNKNOWN_REQUIREMENT {
             let correct = |id| Fix {
                 is_preferred: true,
@@ -107,21 +121,22 @@ impl Fixer<'_> {
         let links_by_tag = drafted.change.files.contains_key(self.path);
         let topic = gap.topic(self.path, self.facts, &self.source);
         let language = self.facts.language;
-        let with_existing = |need: &Arc<Requirement>| {
-            let label = if need.title.is_empty() {
-                need.id.to_string()
+        let with_existing = |(need, evidence): (&Arc<Requirement>, Option<String>)| {
+            let label = if need.title.is_empty() || *need.title == *need.label() {
+                need.label().to_owned()
             } else {
                 format!("{}: {}", need.id, need.title)
             };
-            let tag = [format!("@spec {}", need.id)];
+            let tag = [format!("@spec {}", snapshot.tag_for(need))];
+            let evidence = evidence.map(|evidence| format!(" ({evidence})")).unwrap_or_default();
             let (title, change) = match gap {
                 Gap::Unit(id) => {
                     return Some(self.edit(
-                        format!("Tag with {label}"),
+                        format!("Tag with {label}{evidence}"),
                         language.tag_unit(&self.source, &self.facts.units[id], &tag),
                     ));
                 }
-                Gap::File if links_by_tag => {
+                Gap::File if links_by_tag || need.spec.is_some() => {
                     return Some(self.edit(
                         format!("Tag this file with {label}"),
                         language.comment_on_file(&self.source, self.facts, &tag),
@@ -149,7 +164,11 @@ impl Fixer<'_> {
             })
         };
         std::iter::once(drafted)
-            .chain(amend::likely_needs(snapshot, &topic).into_iter().filter_map(with_existing))
+            .chain(
+                amend::likely_needs(snapshot, self.path, gap.unit(self.facts))
+                    .into_iter()
+                    .filter_map(with_existing),
+            )
             .collect()
     }
 

@@ -226,7 +226,7 @@ impl Scheme {
         let needs = snapshot
             .written()
             .starting_with(&self.head)
-            .chain(snapshot.official().starting_with(&self.head));
+            .chain(snapshot.needs().starting_with(&self.head));
         let numbers = needs.filter_map(|need| {
             need.id[self.head.len()..].strip_suffix(&self.tail)?.parse::<u32>().ok()
         });

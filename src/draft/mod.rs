@@ -8,6 +8,7 @@ mod change;
 mod fixes;
 mod gap;
 mod ids;
+mod openspec;
 mod placement;
 mod stub;
 mod style;
@@ -49,16 +50,29 @@ pub fn draft(
         .facts(path)
         .zip(snapshot.text(path))
         .with_context(|| format!("cannot analyse {path}"))?;
-    let kind = style::kind(snapshot, path);
-    let placement = Placement::find(snapshot, path, &kind)?;
-    let mut style = Style::learn(snapshot, path, kind, &placement);
+    let (placement, mut style) = if openspec::applies(snapshot, path) {
+        (openspec::placement(snapshot, path, &Gap::File.topic(path, facts, &source))?, None)
+    } else {
+        let kind = style::kind(snapshot, path);
+        let placement = Placement::find(snapshot, path, &kind)?;
+        let style = Style::learn(snapshot, path, kind, &placement);
+        (placement, Some(style))
+    };
     let (mut ids, mut stubs) = (Vec::new(), Vec::new());
     let mut tags = BTreeMap::<_, Vec<String>>::new();
     for &gap in gaps {
         let topic = gap.topic(path, facts, &source);
-        let id = ids::fresh(snapshot, &mut style, &topic, &ids, reservations);
-        stubs.push(stub::render(&style, &topic, &id)?);
-        if matches!(gap, Gap::Unit(_)) || style.source_doc.is_none() {
+        let (stub, id) = match &mut style {
+            Some(style) => {
+                let id = ids::fresh(snapshot, style, &topic, &ids, reservations);
+                (stub::render(style, &topic, &id)?, id)
+            }
+            None => openspec::render(snapshot, &placement, &topic, &ids),
+        };
+        stubs.push(stub);
+        if matches!(gap, Gap::Unit(_))
+            || style.as_ref().is_none_or(|style| style.source_doc.is_none())
+        {
             tags.entry(gap.unit(facts)).or_default().push(format!("@spec {id}"));
         }
         ids.push(id);
@@ -80,5 +94,11 @@ pub fn draft(
         };
         change.push(path, Some(&source), edit);
     }
-    Ok(Draft { change, ids, text, placeholder, notes: style.notes })
+    Ok(Draft {
+        change,
+        ids,
+        text,
+        placeholder,
+        notes: style.map(|style| style.notes).unwrap_or_default(),
+    })
 }

@@ -19,6 +19,8 @@ pub(super) struct Placement<'a> {
     pub before: Option<Arc<Text>>,
     /// The need that the stub follows. Without one, it ends the page.
     pub after: Option<&'a Arc<Requirement>>,
+    /// What a new page starts with.
+    heading: String,
 }
 
 impl<'a> Placement<'a> {
@@ -37,7 +39,7 @@ impl<'a> Placement<'a> {
                 .or_else(|| {
                     busiest_page(
                         snapshot,
-                        snapshot.official().all().filter(|need| *need.kind == *kind).take(16),
+                        snapshot.needs().all().filter(|need| *need.kind == *kind).take(16),
                         kind,
                     )
                 })
@@ -46,6 +48,27 @@ impl<'a> Placement<'a> {
         let Some(markup) = Markup::of_extension(path.extension()) else {
             bail!("`draft.file` must end in .rst or .md, and `{path}` does not");
         };
+        let on_page = snapshot.document(&path).map_or(&[][..], |document| &document.needs);
+        let is_related = |need: &Requirement| related.iter().any(|other| other.id == need.id);
+        let after = on_page
+            .iter()
+            .filter(|need| is_related(need) || *need.kind == *kind)
+            .max_by_key(|need| (is_related(need), *need.kind == *kind));
+        // An orphan with a title builds without a warning, in a toctree or not.
+        let heading = match markup {
+            Markup::Rst => ":orphan:\n\nRequirements\n============",
+            Markup::Myst => "---\norphan: true\n---\n\n# Requirements",
+        };
+        Self::at(snapshot, path, markup, after, heading.into())
+    }
+
+    pub fn at(
+        snapshot: &Snapshot,
+        path: WorkspacePath,
+        markup: Markup,
+        after: Option<&'a Arc<Requirement>>,
+        heading: String,
+    ) -> Result<Self> {
         if !snapshot.stays_inside(&path) {
             bail!("will not draft into {path}: it leads out of the project");
         }
@@ -53,24 +76,13 @@ impl<'a> Placement<'a> {
         if before.is_none() && snapshot.exists(&path) {
             bail!("cannot read {path}, where the draft belongs");
         }
-        let on_page = snapshot.document(&path).map_or(&[][..], |document| &document.needs);
-        let is_related = |need: &Requirement| related.iter().any(|other| other.id == need.id);
-        let after = on_page
-            .iter()
-            .filter(|need| is_related(need) || *need.kind == *kind)
-            .max_by_key(|need| (is_related(need), *need.kind == *kind));
-        Ok(Self { path, markup, before, after })
+        Ok(Self { path, markup, before, after, heading })
     }
 
     /// `stubs` has LF line ends, and ends with one.
     pub fn insertion(&self, stubs: &str) -> TextEdit {
         let Some(page) = self.before.as_ref().filter(|page| !page.trim().is_empty()) else {
-            // An orphan with a title builds without a warning, in a toctree or not.
-            let heading = match self.markup {
-                Markup::Rst => ":orphan:\n\nRequirements\n============",
-                Markup::Myst => "---\norphan: true\n---\n\n# Requirements",
-            };
-            return TextEdit::insert(0, format!("{heading}\n\n{stubs}"));
+            return TextEdit::insert(0, format!("{}\n\n{stubs}", self.heading));
         };
         let end = self
             .after
@@ -89,15 +101,14 @@ pub(super) fn related_needs<'a>(
     snapshot: &'a Snapshot,
     source: &WorkspacePath,
 ) -> Vec<&'a Arc<Requirement>> {
-    let tags = snapshot.facts(source).into_iter().flat_map(|facts| &facts.tags);
     let mut needs = snapshot.in_either(|requirements| requirements.citing(source));
-    needs.extend(tags.filter_map(|tag| snapshot.current(tag.requirement()?)));
-    needs.retain(|need| need.covers(&snapshot.config().needs));
+    needs.extend(snapshot.tagged(source, |_| true));
+    needs.retain(|need| need.spec.is_none() && need.covers(&snapshot.config().needs));
     needs
 }
 
 /// The needs that cite the files beside `source`.
-pub(super) fn folder_needs<'a>(
+fn folder_needs<'a>(
     snapshot: &'a Snapshot,
     source: &WorkspacePath,
 ) -> impl Iterator<Item = &'a Arc<Requirement>> {

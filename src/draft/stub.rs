@@ -15,22 +15,7 @@ pub(super) fn render(style: &Style, topic: &Topic, id: &str) -> Result<String> {
     let component = topic.component.join(" ");
     let title = title(topic, &component);
     let literal = |code: &str| literal(style.markup, code);
-    let (claim, prompt) = match (topic.exception, topic.symbol) {
-        (Some(class), _) if topic.condition.is_some() => {
-            (format!("signal {}", literal(class)), "say this in the caller's terms")
-        }
-        (Some(class), _) => (format!("signal {} when", literal(class)), "state the condition"),
-        (None, Some(symbol)) => (
-            format!("provide {}, which", literal(&symbol.replace(".__init__", ""))),
-            "say what it does for its caller",
-        ),
-        (None, None) => (String::new(), "say what it does for its callers"),
-    };
-    let sentence = format!(
-        "The {component} component shall {claim}{}",
-        condition(style.markup, topic).unwrap_or_default()
-    );
-    let sentence = sentence.trim_end();
+    let (sentence, prompt) = &sentence(style.markup, topic);
     let check = match &style.guessed[..] {
         [] => String::new(),
         names => format!(
@@ -79,6 +64,28 @@ pub(super) fn render(style: &Style, topic: &Topic, id: &str) -> Result<String> {
         Markup::Rst => format!(".. {kind}:: {title}\n{}", indented(&lines, &style.indent)),
         Markup::Myst => format!("{fence}{{{kind}}} {title}\n{}{fence}\n", indented(&lines, "")),
     })
+}
+
+/// The requirement as far as the code tells it, and what is left to say.
+pub(super) fn sentence(markup: Markup, topic: &Topic) -> (String, &'static str) {
+    let component = topic.component.join(" ");
+    let literal = |code: &str| literal(markup, code);
+    let (claim, prompt) = match (topic.exception, topic.symbol) {
+        (Some(class), _) if topic.condition.is_some() => {
+            (format!("signal {}", literal(class)), "say this in the caller's terms")
+        }
+        (Some(class), _) => (format!("signal {} when", literal(class)), "state the condition"),
+        (None, Some(symbol)) => (
+            format!("provide {}, which", literal(&symbol.replace(".__init__", ""))),
+            "say what it does for its caller",
+        ),
+        (None, None) => (String::new(), "say what it does for its callers"),
+    };
+    let sentence = format!(
+        "The {component} component shall {claim}{}",
+        condition(markup, topic).unwrap_or_default()
+    );
+    (sentence.trim_end().to_owned(), prompt)
 }
 
 /// " when `token.expired` is true."
@@ -131,7 +138,7 @@ pub(super) fn wrapped(sentence: &str) -> Vec<String> {
 }
 
 /// Only letters and digits, since a title can neither escape markup nor, in MyST, hold a backtick.
-fn title(topic: &Topic, component: &str) -> String {
+pub(super) fn title(topic: &Topic, component: &str) -> String {
     let plain = |name: &str| {
         if name.chars().all(char::is_alphanumeric) {
             name.to_owned()

@@ -50,7 +50,7 @@ pub(super) fn kind(snapshot: &Snapshot, source: &WorkspacePath) -> String {
         .into_iter()
         .map(|kind| kind.directive)
         .collect();
-    let covering = || snapshot.official().all().filter(|need| need.covers(&config.needs));
+    let covering = || snapshot.needs().all().filter(|need| need.covers(&config.needs));
     let mut known: BTreeSet<&str> =
         covering().map(|need| &*need.kind).filter(|kind| !kind.is_empty()).collect();
     let used = known.clone();
@@ -109,7 +109,7 @@ impl<'a> Style<'a> {
         let others = if snapshot.written().all().any(|need| is_peer(&need)) {
             snapshot.written()
         } else {
-            snapshot.official()
+            snapshot.needs()
         };
         let mut seen = rustc_hash::FxHashSet::default();
         let peers: Vec<_> = sibling

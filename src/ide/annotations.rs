@@ -3,8 +3,9 @@
 use super::hover::file_needs;
 use super::navigation::{code_of, locations, top_of};
 use super::target::cited_files;
+use crate::catalogue::{AnchorKind, Requirement};
 use crate::text::{TextRange, WorkspacePath, counted};
-use crate::workspace::{Cited, Location, Role, Snapshot};
+use crate::workspace::{Cited, Location, Resolution, Role, Snapshot};
 
 const MAX_HINT_CHARS: usize = 60;
 
@@ -41,7 +42,7 @@ pub fn lenses(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<Lens> {
     }
     for need in snapshot.document(path).into_iter().flat_map(|document| &document.needs) {
         let Some(written) = need.written() else { continue };
-        let tags = snapshot.tags_of(&need.id);
+        let tags = snapshot.tags_of(&need.key());
         let in_tests = tags.iter().filter(|(_, role, _)| *role == Role::Test).count();
         let files =
             snapshot.cited_by(need).filter(|(_, cited)| matches!(cited, Cited::File(_))).count();
@@ -64,19 +65,24 @@ pub fn lenses(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<Lens> {
 
 /// The title of each requirement that a tag or a link names, and the offset where it goes.
 pub fn hints(snapshot: &Snapshot, path: &WorkspacePath, within: TextRange) -> Vec<(usize, String)> {
-    let ids = ids(snapshot, path).into_iter().filter(|(range, _)| range.overlaps(within));
-    let hint = |(range, id): (TextRange, &str)| {
-        let title = &snapshot.current(id).filter(|need| !need.title.is_empty())?.title;
+    let named = named(snapshot, path).into_iter().filter(|(range, _)| range.overlaps(within));
+    let hint = |(range, resolution): (TextRange, Resolution)| {
+        // A slug is the title already.
+        let is_slug = |need: &Requirement| matches!(&resolution, Resolution::Place(place) if place.anchor.is_some_and(|(anchor, _)| matches!(anchor.kind, AnchorKind::Requirement(_))) && need.spec.as_ref().is_some_and(|spec| spec.tag.len() == range.bytes().len()));
+        let [need] = resolution.requirements()[..] else { return None };
+        let title = Some(&need.title).filter(|title| !title.is_empty() && !is_slug(need))?;
         let shown: String = title.chars().take(MAX_HINT_CHARS).collect();
         Some((range.end(), if shown.len() < title.len() { shown + "…" } else { shown }))
     };
-    ids.filter_map(hint).collect()
+    named.filter_map(hint).collect()
 }
 
 pub fn links(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<(TextRange, Location)> {
-    let to_needs = ids(snapshot, path)
-        .into_iter()
-        .filter_map(|(range, id)| Some((range, snapshot.location_of(snapshot.current(id)?)?)));
+    let to_needs =
+        named(snapshot, path).into_iter().filter_map(|(range, resolution)| match resolution {
+            Resolution::Place(place) => Some((range, place.location())),
+            other => Some((range, snapshot.location_of(other.requirements().first()?)?)),
+        });
     let needs = snapshot.document(path).into_iter().flat_map(|document| &document.needs);
     to_needs
         .chain(
@@ -87,10 +93,11 @@ pub fn links(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<(TextRange, Locat
         .collect()
 }
 
-/// The IDs in a source file's tags, or in the link fields of a document's needs.
-fn ids<'a>(snapshot: &'a Snapshot, path: &WorkspacePath) -> Vec<(TextRange, &'a str)> {
+/// What a source file's tags name, or the link fields of a document's needs.
+fn named<'a>(snapshot: &'a Snapshot, path: &WorkspacePath) -> Vec<(TextRange, Resolution<'a>)> {
     let tags = snapshot.facts(path).into_iter().flat_map(|facts| &facts.tags);
-    let mut ids: Vec<_> = tags.filter_map(|tag| Some((tag.range, tag.requirement()?))).collect();
+    let mut ids: Vec<_> =
+        tags.filter_map(|tag| Some((tag.range, snapshot.resolve(path, tag)?))).collect();
     let Some((document, page)) =
         snapshot.document(path).and_then(|document| Some((document, document.text.as_ref()?)))
     else {
@@ -100,10 +107,9 @@ fn ids<'a>(snapshot: &'a Snapshot, path: &WorkspacePath) -> Vec<(TextRange, &'a 
         let fields =
             need.links.iter().filter_map(|link| need.written()?.directive.value(page, &link.kind));
         ids.extend(
-            fields
-                .flat_map(|value| value.split([',', ';', '|']))
-                .map(str::trim)
-                .map(|id| (TextRange::within(page, id), id)),
+            fields.flat_map(|value| value.split([',', ';', '|'])).map(str::trim).filter_map(|id| {
+                Some((TextRange::within(page, id), Resolution::Requirement(snapshot.current(id)?)))
+            }),
         );
     }
     ids

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::catalogue::Requirement;
+use crate::catalogue::{Anchor, AnchorKind, Requirement};
 use crate::syntax::tag_being_typed;
 use crate::text::{self, TextRange, WorkspacePath};
-use crate::workspace::Snapshot;
+use crate::workspace::{Resolution, Snapshot};
 
 /// The client asks again as the user types on.
 const MAX_ITEMS: usize = 100;
@@ -22,6 +22,8 @@ const ROLES: [&str; 6] = [
 pub enum Completion<'a> {
     Requirement(&'a Arc<Requirement>),
     File(&'a WorkspacePath),
+    /// A whole path tag, and the text of the task that it names.
+    Task(String, &'a str),
 }
 
 /// The range to replace, and what could stand there.
@@ -35,7 +37,11 @@ pub fn complete<'a>(
     let place = |typed: &str| TextRange::new(offset - typed.len(), offset);
     if snapshot.source(path).is_some() {
         let typed = tag_being_typed(before)?;
-        return Some((place(typed), requirements(snapshot, typed)));
+        let mut found = anchors(snapshot, path, typed).unwrap_or_default();
+        if found.is_empty() {
+            found = requirements(snapshot, typed);
+        }
+        return Some((place(typed), found));
     }
     let need = snapshot.document(path)?.need_at(offset);
     if let Some(typed) = ROLES
@@ -72,7 +78,12 @@ pub(super) fn matching<'a>(snapshot: &'a Snapshot, typed: &str) -> Vec<&'a Arc<R
         snapshot.in_either(|requirements| requirements.starting_with(typed).take(MAX_ITEMS));
     let by_title = snapshot.in_either(|requirements| requirements.search(&query).take(MAX_ITEMS));
     let mut seen = rustc_hash::FxHashSet::default();
-    by_id.into_iter().chain(by_title).filter(|need| seen.insert(&need.id)).take(MAX_ITEMS).collect()
+    by_id
+        .into_iter()
+        .chain(by_title)
+        .filter(|need| seen.insert(need.key()))
+        .take(MAX_ITEMS)
+        .collect()
 }
 
 fn requirements<'a>(snapshot: &'a Snapshot, typed: &str) -> Vec<Completion<'a>> {
@@ -90,4 +101,21 @@ fn files<'a>(snapshot: &'a Snapshot, typed: &str) -> Vec<Completion<'a>> {
         .take(MAX_ITEMS)
         .map(Completion::File)
         .collect()
+}
+
+/// The tasks of the file before the `#`.
+fn anchors<'a>(
+    snapshot: &'a Snapshot,
+    from: &WorkspacePath,
+    typed: &str,
+) -> Option<Vec<Completion<'a>>> {
+    let (file, _) = typed.split_once('#')?;
+    let Resolution::Place(place) = snapshot.resolve_path(from, file, "") else { return None };
+    let task = |anchor: &'a Anchor| match &anchor.kind {
+        AnchorKind::Task { number: Some(number), .. } => {
+            Some(Completion::Task(format!("{file}#task-{number}"), &anchor.heading))
+        }
+        _ => None,
+    };
+    Some(snapshot.document(&place.path)?.anchors.iter().filter_map(task).collect())
 }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::markdown::{Card, code};
+use super::markdown::Card;
 use super::target::{Target, target_at};
 use crate::catalogue::Requirement;
+use crate::text::markdown::{code, escaped};
 use crate::text::{TextRange, WorkspacePath, counted};
-use crate::workspace::{Location, Snapshot};
+use crate::workspace::{Location, Resolution, Snapshot};
 
 const MAX_CARDS: usize = 8;
 
@@ -16,7 +17,7 @@ pub fn hover(card: &Card, path: &WorkspacePath, offset: usize) -> Option<(TextRa
     let (range, target) = target_at(snapshot, path, offset).filter(|_| snapshot.has_catalogue())?;
     let sections = match target {
         Target::Requirement(need) => vec![card.render(need)],
-        Target::UnknownId(id) => vec![format!("There is no requirement {}.", code(id))],
+        Target::Tag(target, resolution) => tag_sections(card, target, &resolution),
         Target::File(file) => file_sections(card, file, &[]),
         Target::Exception(class) => vec![format!(
             "{} is raised in {}.",
@@ -39,9 +40,7 @@ pub fn hover(card: &Card, path: &WorkspacePath, offset: usize) -> Option<(TextRa
         },
         Target::Unit(facts, id) => {
             let unit = &facts.units[id];
-            let tags = facts.tags.iter().filter(|tag| tag.unit == Some(id));
-            let tagged: Vec<_> =
-                tags.filter_map(|tag| snapshot.current(tag.requirement()?)).collect();
+            let tagged = snapshot.tagged(path, |tag| tag.unit == Some(id));
             let mut sections =
                 listed(card, format!("{} is tagged with", code(&unit.symbol)), &tagged);
             if facts.definitions.iter().any(|definition| definition.range == unit.name)
@@ -62,10 +61,9 @@ pub(super) fn file_needs<'a>(
     file: &WorkspacePath,
 ) -> Vec<&'a Arc<Requirement>> {
     let mut needs = snapshot.in_either(|requirements| requirements.citing(file));
-    let tags = snapshot.facts(file).into_iter().flat_map(|facts| &facts.tags);
-    needs.extend(tags.filter_map(|tag| snapshot.current(tag.requirement()?)));
+    needs.extend(snapshot.tagged(file, |_| true));
     let mut seen = rustc_hash::FxHashSet::default();
-    needs.retain(|need| seen.insert(&need.id));
+    needs.retain(|need| seen.insert(need.key()));
     needs
 }
 
@@ -78,12 +76,47 @@ fn file_sections(card: &Card, file: &WorkspacePath, shown: &[&Arc<Requirement>])
             .is_some_and(|source| source.role == crate::workspace::Role::Product);
         return Vec::from_iter(is_product.then(|| format!("No requirement cites {}.", code(file))));
     }
-    needs.retain(|need| shown.iter().all(|other| other.id != need.id));
+    needs.retain(|need| shown.iter().all(|other| other.key() != need.key()));
     listed(
         card,
         format!("{} is {}cited by", code(file), if shown.is_empty() { "" } else { "also " }),
         &needs,
     )
+}
+
+fn tag_sections(card: &Card, target: &str, resolution: &Resolution) -> Vec<String> {
+    let place = match resolution {
+        Resolution::Place(place) => place,
+        Resolution::Ambiguous(needs) => {
+            return listed(card, format!("{} is ambiguous between", code(target)), needs);
+        }
+        Resolution::Elsewhere => return Vec::new(),
+        _ => return vec![format!("There is no requirement {}.", code(target))],
+    };
+    let mut remarks = vec![card.link(&place.location())];
+    remarks.extend(place.is_archived.then(|| "in the archive".to_owned()));
+    remarks.extend(
+        place
+            .is_by_position()
+            .then(|| "found by counting checkboxes, so it may be the wrong task".to_owned()),
+    );
+    let heading = match place.anchor {
+        Some((anchor, _)) => escaped(&anchor.heading),
+        None => counted(
+            card.snapshot.document(&place.path).map_or(0, |document| document.needs.len()),
+            "requirement",
+        ),
+    };
+    let is_the_requirement = |need: &&Arc<Requirement>| {
+        card.snapshot.location_of(need).is_some_and(|at| {
+            at.path == place.path && place.location().range.touches(at.range.start())
+        })
+    };
+    let own = (!place.requirements.iter().any(is_the_requirement))
+        .then(|| format!("{heading}  \n{}", remarks.join(" · ")));
+    own.into_iter()
+        .chain(place.requirements.iter().take(MAX_CARDS).map(|need| card.render(need)))
+        .collect()
 }
 
 fn class_sections(card: &Card, class: &str) -> Vec<String> {
@@ -100,7 +133,7 @@ fn listed(card: &Card, heading: String, needs: &[&Arc<Requirement>]) -> Vec<Stri
         *first = format!("{heading} {}:\n\n{first}", counted(needs.len(), "requirement"));
     }
     if let Some(rest) = needs.get(MAX_CARDS..).filter(|rest| !rest.is_empty()) {
-        let ids: Vec<String> = rest.iter().take(40).map(|need| code(&need.id)).collect();
+        let ids: Vec<String> = rest.iter().take(40).map(|need| code(need.label())).collect();
         sections.push(format!(
             "And {} more: {}{}",
             rest.len(),

@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use crate::catalogue::{Place, Requirement};
-use crate::text::{self, WorkspacePath};
+use crate::text::WorkspacePath;
+use crate::text::markdown::{code, escaped};
 use crate::workspace::{Location, Snapshot};
 
 const MAX_TEXT_BYTES: usize = 1200;
@@ -16,16 +17,19 @@ pub struct Card<'a> {
 
 impl Card<'_> {
     pub fn render(&self, need: &Requirement) -> String {
-        let mut card = format!("**{}**", code(&need.id));
-        if !need.title.is_empty() {
+        let has_id = need.spec.as_ref().is_none_or(|spec| spec.has_id);
+        let mut card =
+            format!("**{}**", if has_id { code(&need.id) } else { escaped(&need.title) });
+        if has_id && !need.title.is_empty() {
             write!(card, " {}", escaped(&need.title)).ok();
         }
-        let mut facts: Vec<String> = [&*need.kind, &*need.status]
-            .into_iter()
-            .filter(|fact| !fact.is_empty())
-            .map(escaped)
-            .collect();
-        if self.snapshot.official().get(&need.id).is_none() {
+        let mut facts: Vec<String> =
+            [need.spec.as_ref().map_or(&*need.kind, |spec| &spec.name), &*need.status]
+                .into_iter()
+                .filter(|fact| !fact.is_empty())
+                .map(escaped)
+                .collect();
+        if need.spec.is_none() && self.snapshot.needs().get(&need.id).is_none() {
             facts.push("not built yet".into());
         }
         facts.extend(
@@ -44,7 +48,7 @@ impl Card<'_> {
             write!(
                 card,
                 "\n\n{}{}",
-                escaped(shown),
+                if need.spec.is_some() { spec_text(shown) } else { escaped(shown) },
                 if shown.len() < need.text.len() { " …" } else { "" }
             )
             .ok();
@@ -79,51 +83,17 @@ impl Card<'_> {
     }
 }
 
-pub(super) fn code(content: &str) -> String {
-    let content = text::one_line(content);
-    let fence = "`".repeat(content.split(|c| c != '`').map(str::len).max().unwrap_or_default() + 1);
-    let pad = if fence.len() > 1 { " " } else { "" };
-    format!("{fence}{pad}{content}{pad}{fence}")
-}
-
-/// Keeps paragraphs, bullets and inline literals, and escapes whatever else Markdown would act on.
-pub(super) fn escaped(prose: &str) -> String {
-    let mut result = String::new();
-    let mut rest = prose;
-    while let Some(c) = rest.chars().next() {
-        if let Some((literal, after)) = inline_literal(rest) {
-            result.push_str(&code(literal));
-            rest = after;
-            continue;
-        }
-        rest = &rest[c.len_utf8()..];
-        let opens_line = result.is_empty() || result.ends_with('\n');
-        let inside_word = result.trim_end_matches('_').ends_with(char::is_alphanumeric)
-            && rest.trim_start_matches('_').starts_with(char::is_alphanumeric);
-        match c {
-            '<' => result.push_str("&lt;"),
-            '&' if rest.starts_with(|c: char| c.is_alphabetic() || c == '#') => {
-                result.push_str("&amp;")
-            }
-            ' ' | '\t' if opens_line => {}
-            '_' if inside_word => result.push(c),
-            '*' if opens_line && rest.starts_with(' ') => result.push(c),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '~' | '|' => result.extend(['\\', c]),
-            '#' | '>' | '=' | '-' if opens_line && !(c == '-' && rest.starts_with(' ')) => {
-                result.extend(['\\', c])
-            }
-            c => result.push(c),
-        }
-    }
-    result
-}
-
-/// The content of the ``literal`` or `literal` that opens `prose`, and what follows it.
-fn inline_literal(prose: &str) -> Option<(&str, &str)> {
-    let mark = ["``", "`"].into_iter().find(|mark| prose.starts_with(mark))?;
-    let (literal, after) = prose[mark.len()..].split_once(mark)?;
-    (!literal.trim().is_empty() && !literal.contains("\n\n") && !after.starts_with('`'))
-        .then_some((literal, after))
+/// A spec is Markdown itself. Its bold keywords and scenario headings are kept, and nothing else.
+fn spec_text(text: &str) -> String {
+    let line = |line: &str| match line
+        .trim_start_matches('#')
+        .strip_prefix(' ')
+        .filter(|_| line.starts_with('#'))
+    {
+        Some(heading) => format!("**{}**", escaped(heading)),
+        None => escaped(line).replace(r"\*\*", "**"),
+    };
+    text.lines().map(line).collect::<Vec<_>>().join("\n")
 }
 
 fn destination(url: &str) -> String {
@@ -134,16 +104,4 @@ fn destination(url: &str) -> String {
             },
         )
         .collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::escaped;
-
-    #[test]
-    fn markup_stays_text() {
-        assert_eq!(escaped("<script>x</script> ![a](b)"), r"&lt;script>x&lt;/script> !\[a\](b)");
-        assert_eq!(escaped("# *args and a_b, _c_"), r"\# \*args and a_b, \_c\_");
-        assert_eq!(escaped("use ``a < b[0]`` or ` alone"), r"use `a < b[0]` or \` alone");
-    }
 }

@@ -6,11 +6,19 @@ use super::hover::file_needs;
 use super::target::{Target, mentions, target_at};
 use crate::catalogue::Requirement;
 use crate::text::{TextRange, WorkspacePath};
-use crate::workspace::{Cited, Location, Snapshot};
+use crate::workspace::{Cited, Location, Resolution, Snapshot};
 
 pub fn definition(snapshot: &Snapshot, path: &WorkspacePath, offset: usize) -> Vec<Location> {
     match target_at(snapshot, path, offset) {
         Some((_, Target::Requirement(need))) => Vec::from_iter(snapshot.location_of(need)),
+        // A task leads on to its requirement, which comes first.
+        Some((_, Target::Tag(_, Resolution::Place(place)))) => {
+            let mut found = locations(snapshot, place.requirements.clone());
+            let own = place.location();
+            found.extend((!found.iter().any(|at| at.path == own.path)).then_some(own));
+            found
+        }
+        Some((_, Target::Tag(_, Resolution::Ambiguous(needs)))) => locations(snapshot, needs),
         Some((_, Target::File(file))) if file != path => vec![top_of(file)],
         Some((_, Target::Exception(class))) => snapshot
             .definitions(&class, None)
@@ -42,7 +50,7 @@ pub fn references(
     match target_at(snapshot, path, offset) {
         Some((_, Target::Requirement(need))) => {
             let declaration = snapshot.location_of(need);
-            let linked = mentions_in_documents(snapshot, &need.id)
+            let linked = mentions_in_documents(snapshot, need)
                 .into_iter()
                 .filter(|found| Some(found) != declaration.as_ref());
             declaration
@@ -53,16 +61,23 @@ pub fn references(
                 .chain(linked)
                 .collect()
         }
-        Some((_, Target::UnknownId(id))) => tags(snapshot, id),
+        Some((_, Target::Tag(target, resolution))) => {
+            let needs = resolution.requirements();
+            let mut found: Vec<_> = needs
+                .iter()
+                .flat_map(|need| code_of(snapshot, need))
+                .chain(tags(snapshot, target))
+                .collect();
+            found.extend(locations(snapshot, needs).into_iter().filter(|_| with_declaration));
+            found.sort();
+            found.dedup();
+            found
+        }
         Some((_, Target::File(file))) => locations(snapshot, file_needs(snapshot, file)),
         Some((_, Target::Exception(class))) => [raises(&class), naming(snapshot, &class)].concat(),
         Some((_, Target::Raise(_, site))) => naming(snapshot, &site.class),
         Some((_, Target::Unit(facts, id))) => {
-            let tags = facts.tags.iter().filter(|tag| tag.unit == Some(id));
-            let mut found = locations(
-                snapshot,
-                tags.filter_map(|tag| snapshot.current(tag.requirement()?)).collect(),
-            );
+            let mut found = locations(snapshot, snapshot.tagged(path, |tag| tag.unit == Some(id)));
             found.extend(
                 Some(facts.units[id].short_name())
                     .filter(|name| snapshot.is_exception(name))
@@ -80,16 +95,19 @@ pub fn code_of(snapshot: &Snapshot, need: &Requirement) -> Vec<Location> {
     let files = snapshot.cited_by(need).filter_map(|(_, cited)| {
         if let Cited::File(file) = cited { Some(top_of(file)) } else { None }
     });
-    tags(snapshot, &need.id).into_iter().chain(files).collect()
+    tags(snapshot, &need.key()).into_iter().chain(files).collect()
 }
 
 pub(super) fn locations(snapshot: &Snapshot, needs: Vec<&Arc<Requirement>>) -> Vec<Location> {
     needs.into_iter().filter_map(|need| snapshot.location_of(need)).collect()
 }
 
-pub(super) fn mentions_in_documents(snapshot: &Snapshot, id: &str) -> Vec<Location> {
+pub(super) fn mentions_in_documents(snapshot: &Snapshot, need: &Requirement) -> Vec<Location> {
+    let id = &*need.id;
     let in_page = |path: &WorkspacePath| {
-        let page = snapshot.text(path)?;
+        let page = snapshot.text(path).filter(|_| {
+            snapshot.as_meant_in(path, id).is_some_and(|meant| meant.key() == need.key())
+        })?;
         Some(
             mentions(&page, id)
                 .map(|range| Location { path: path.clone(), range })

@@ -20,6 +20,9 @@ pub fn renameable(
         return Ok(None);
     };
     let id = &*need.id;
+    if need.spec.as_ref().is_some_and(|spec| spec.is_openspec) {
+        bail!("an OpenSpec requirement is renamed in a change, under `RENAMED Requirements`");
+    }
     match snapshot.written().get(id).and_then(|need| need.written()) {
         None => {
             bail!("`{id}` is not written in this project's documents, so it cannot be renamed here")
@@ -40,6 +43,9 @@ pub fn rename(
     new: &str,
 ) -> Result<Option<Change>> {
     let Some((_, old)) = renameable(snapshot, path, offset)? else { return Ok(None) };
+    let Some((_, Target::Requirement(need))) = target_at(snapshot, path, offset) else {
+        return Ok(None);
+    };
     check_new_id(snapshot, &old, new)?;
     let tags = snapshot.tags_of(&old).into_iter().map(|(path, _, tag)| Location {
         path: path.clone(),
@@ -52,7 +58,7 @@ pub fn rename(
         .collect();
     let mut change = Change::default();
     for Location { path, range } in
-        mentions_in_documents(snapshot, &old).into_iter().chain(tags).chain(in_code)
+        mentions_in_documents(snapshot, need).into_iter().chain(tags).chain(in_code)
     {
         let held = change.files.get(&path).and_then(|file| file.before.clone());
         let before = held.or_else(|| snapshot.text(&path)).filter(|text| range.of(text) == old);

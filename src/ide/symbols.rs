@@ -18,10 +18,10 @@ pub struct Symbol {
 pub fn document_symbols(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<Symbol> {
     let needs = snapshot.document(path).into_iter().flat_map(|document| &document.needs);
     let tags = snapshot.facts(path).into_iter().flat_map(|facts| &facts.tags).filter_map(|tag| {
-        let need = snapshot.current(tag.requirement()?)?;
+        let need = *snapshot.resolve(path, tag)?.requirements().first()?;
         let location = Location { path: path.clone(), range: tag.range };
         Some(Symbol {
-            id: need.id.to_string(),
+            id: need.label().to_owned(),
             title: need.title.to_string(),
             location,
             extent: tag.range,
@@ -37,5 +37,5 @@ pub fn workspace_symbols(snapshot: &Snapshot, query: &str) -> Vec<Symbol> {
 fn symbol(snapshot: &Snapshot, need: &Requirement) -> Option<Symbol> {
     let location = snapshot.location_of(need)?;
     let extent = need.written().map_or(location.range, |written| written.directive.range);
-    Some(Symbol { id: need.id.to_string(), title: need.title.to_string(), location, extent })
+    Some(Symbol { id: need.label().to_owned(), title: need.title.to_string(), location, extent })
 }

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use crate::catalogue::Requirement;
 use crate::syntax::{FileFacts, RaiseSite, UnitId};
 use crate::text::{self, TextRange, WorkspacePath};
-use crate::workspace::{Cited, Snapshot};
+use crate::workspace::{Cited, Resolution, Snapshot};
 
 pub(super) enum Target<'a> {
     /// An ID in a tag or a document.
     Requirement(&'a Arc<Requirement>),
-    UnknownId(&'a str),
+    /// A tag that names anything but one requirement by its ID.
+    Tag(&'a str, Resolution<'a>),
     Raise(&'a FileFacts, &'a RaiseSite),
     Unit(&'a FileFacts, UnitId),
     /// The top of a source file, or a path in a `source_doc`.
@@ -45,15 +46,20 @@ fn in_source<'a>(
                 && offset < range.start()
                 && source[offset..range.start()].split_whitespace().count() <= 1)
     };
-    if let Some((range, id)) = facts
+    if let Some((tag, target)) = facts
         .tags
         .iter()
-        .filter_map(|tag| Some((tag.range, tag.requirement()?)))
-        .find(|&(range, _)| is_hit(range))
+        .filter_map(|tag| Some((tag, tag.requirement()?)))
+        .find(|(tag, _)| is_hit(tag.range))
     {
         return Some((
-            range,
-            snapshot.current(id).map_or(Target::UnknownId(id), Target::Requirement),
+            tag.range,
+            match snapshot.resolve(path, tag)? {
+                Resolution::Requirement(need) | Resolution::Unbuilt(need) => {
+                    Target::Requirement(need)
+                }
+                other => Target::Tag(target, other),
+            },
         ));
     }
     let mut raises = facts.raises.iter().filter(|site| site.statement.touches(offset));
@@ -83,9 +89,12 @@ fn in_document<'a>(
     {
         return Some((range, Target::File(file)));
     }
-    if let Some(need) =
-        need.filter(|need| need.written().is_some_and(|written| written.anchor.touches(offset)))
-    {
+    if let Some(need) = need.filter(|need| {
+        need.written().is_some_and(|written| {
+            written.anchor.touches(offset)
+                || (need.spec.is_some() && written.directive.title.touches(offset))
+        })
+    }) {
         return Some((need.written()?.anchor, Target::Requirement(need)));
     }
     let page = snapshot.text(path)?;
@@ -99,7 +108,7 @@ fn in_document<'a>(
         word(text::is_identifier_char),
     );
     if let Some((id, need)) =
-        [id, name].into_iter().find_map(|id| Some((id, snapshot.current(id)?)))
+        [id, name].into_iter().find_map(|id| Some((id, snapshot.as_meant_in(path, id)?)))
     {
         return Some((TextRange::within(&page, id), Target::Requirement(need)));
     }

@@ -51,15 +51,26 @@ pub fn completion(request: &FileRequest) -> Result<Value> {
                 kind: Some(lsp::CompletionItemKind::File),
                 ..Default::default()
             },
+            Completion::Task(label, task) => lsp::CompletionItem {
+                label,
+                detail: Some(task.to_owned()),
+                kind: Some(lsp::CompletionItemKind::Reference),
+                ..Default::default()
+            },
             Completion::Requirement(need) => lsp::CompletionItem {
-                label: need.id.to_string(),
+                label: view.snapshot.tag_for(need).to_owned(),
                 kind: Some(lsp::CompletionItemKind::Reference),
                 label_details: Some(lsp::CompletionItemLabelDetails {
                     detail: None,
                     description: Some(need.title.to_string()),
                 }),
                 detail: Some(need.title.to_string()),
-                filter_text: Some(format!("{} {}", need.id, need.title)),
+                filter_text: Some(format!(
+                    "{} {} {}",
+                    view.snapshot.tag_for(need),
+                    need.id,
+                    need.title
+                )),
                 // A card for a need that only the build has would read its page.
                 documentation: need.written().map(|_| markdown(card.render(need)).into()),
                 ..Default::default()

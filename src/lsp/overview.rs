@@ -73,7 +73,7 @@ pub fn overview(views: &[View], params: &Value) -> Result<Value> {
         let need = |need: &std::sync::Arc<crate::catalogue::Requirement>| {
             let code: Vec<Value> = ide::code_of(snapshot, need).iter().map(place).collect();
             let location = snapshot.location_of(need).as_ref().map(place);
-            json!({ "id": need.id, "type": need.kind, "title": need.title, "status": need.status, "location": location, "code": code })
+            json!({ "id": need.label(), "type": need.kind, "title": need.title, "status": need.status, "location": location, "code": code })
         };
         project["requirements"] = needs.map(need).collect();
         project

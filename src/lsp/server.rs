@@ -340,6 +340,7 @@ impl Server {
         let overrides = Overrides {
             needs: self.overrides.needs.clone().or(setting(&self.settings.needs)),
             config: self.overrides.config.clone().or(setting(&self.settings.config)),
+            for_scan: false,
         };
         self.projects_started += 1;
         self.projects.push(Project::start(

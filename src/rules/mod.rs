@@ -2,7 +2,12 @@
 //!
 //! A rule is one file, which opens with the page that `explain` prints, and one row in [`RULES`].
 
+mod ambiguous_requirement;
+mod archived_change;
+mod duplicate_id;
 mod finding;
+mod forbidden_pattern;
+mod malformed_spec;
 mod missing_spec_tag;
 mod pending_need;
 mod rule;
@@ -19,8 +24,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+pub use archived_change::ARCHIVED_CHANGE;
 pub use finding::{Finding, Help};
-pub use missing_spec_tag::MISSING_SPEC_TAG;
+pub use forbidden_pattern::FORBIDDEN_PATTERN;
+pub use missing_spec_tag::{MISSING_SPEC_TAG, is_boilerplate, untagged_units};
 pub use pending_need::PENDING_NEED;
 pub use rule::Rule;
 pub use uncited_file::UNCITED_FILE;
@@ -28,11 +35,11 @@ pub use uncovered_raise::UNCOVERED_RAISE;
 pub use unknown_requirement::{UNKNOWN_REQUIREMENT, likely_id};
 
 use self::rule::{Check, Definition};
-use crate::catalogue::Requirement;
+use crate::catalogue::{Document, Requirement};
 use crate::config::Severity;
-use crate::syntax::{FileFacts, Suppression};
+use crate::syntax::{FileFacts, Suppression, Tag};
 use crate::text::{TextRange, WorkspacePath};
-use crate::workspace::{Location, Role, Snapshot};
+use crate::workspace::{Location, Resolution, Role, Snapshot};
 
 pub static RULES: &[Rule] = &[
     UNCITED_FILE,
@@ -43,6 +50,11 @@ pub static RULES: &[Rule] = &[
     unraised_exception::UNRAISED_EXCEPTION,
     PENDING_NEED,
     unfinished_draft::UNFINISHED_DRAFT,
+    ambiguous_requirement::AMBIGUOUS_REQUIREMENT,
+    duplicate_id::DUPLICATE_ID,
+    malformed_spec::MALFORMED_SPEC,
+    ARCHIVED_CHANGE,
+    FORBIDDEN_PATTERN,
     unused_suppression::UNUSED_SUPPRESSION,
     unreadable_file::UNREADABLE_FILE,
 ];
@@ -94,7 +106,12 @@ pub fn check_file(snapshot: &Snapshot, path: &WorkspacePath, view: View) -> Vec<
     if let (Some(source), Some(facts)) =
         (snapshot.source(path).filter(|source| source.role.is_checked()), snapshot.facts(path))
     {
-        let context = SourceContext { snapshot, path, facts };
+        let tags: Vec<_> = facts
+            .tags
+            .iter()
+            .filter_map(|tag| Some((tag, tag.requirement()?, snapshot.resolve(path, tag)?)))
+            .collect();
+        let context = SourceContext { snapshot, path, facts, tags: &tags };
         for rule in RULES {
             match rule.0.check {
                 Check::Product(check) if source.role == Role::Product => {
@@ -107,8 +124,20 @@ pub fn check_file(snapshot: &Snapshot, path: &WorkspacePath, view: View) -> Vec<
         suppressions = &facts.suppressions;
     }
     if let Some(document) = snapshot.document(path) {
-        for written in &document.needs {
-            let built = snapshot.built().and_then(|built| built.get(&written.id));
+        for rule in RULES.iter().filter(|_| {
+            document.needs.iter().all(|need| need.spec.is_none() || need.is_current_spec())
+        }) {
+            if let Check::Document(check) = rule.0.check {
+                check(&DocumentContext { snapshot, path, document }, &mut findings);
+            }
+        }
+        for written in
+            document.needs.iter().filter(|need| need.spec.is_none() || need.is_current_spec())
+        {
+            let built = snapshot
+                .built()
+                .filter(|_| written.spec.is_none())
+                .and_then(|built| built.get(&written.id));
             let need =
                 built.filter(|built| view == View::Build || built.is_modified).unwrap_or(written);
             check_need(
@@ -153,6 +182,14 @@ struct SourceContext<'a> {
     snapshot: &'a Snapshot,
     path: &'a WorkspacePath,
     facts: &'a FileFacts,
+    /// Each tag that names something, with its target and what that is.
+    tags: &'a [(&'a Tag, &'a str, Resolution<'a>)],
+}
+
+struct DocumentContext<'a> {
+    snapshot: &'a Snapshot,
+    path: &'a WorkspacePath,
+    document: &'a Document,
 }
 
 struct NeedContext<'a> {

@@ -6,7 +6,7 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, de};
 
-use super::{Finding, NeedContext, RULES, SourceContext};
+use super::{DocumentContext, Finding, NeedContext, RULES, SourceContext};
 use crate::config::Severity;
 use crate::text;
 
@@ -26,6 +26,7 @@ pub(super) enum Check {
     /// Runs on each source file that is not a test.
     Product(fn(&SourceContext, &mut Vec<Finding>)),
     AnySource(fn(&SourceContext, &mut Vec<Finding>)),
+    Document(fn(&DocumentContext, &mut Vec<Finding>)),
     Need(fn(&NeedContext, &mut Vec<Finding>)),
     /// The engine calls it at a step of its own.
     Step,

@@ -40,7 +40,10 @@ pub const UNCITED_FILE: Rule = Rule(&Definition {
     check: Check::Product(check),
 });
 
-fn check(&SourceContext { snapshot, path, facts }: &SourceContext, findings: &mut Vec<Finding>) {
+fn check(
+    &SourceContext { snapshot, path, facts, .. }: &SourceContext,
+    findings: &mut Vec<Finding>,
+) {
     if !facts.behavioural_outside_tests {
         return;
     }

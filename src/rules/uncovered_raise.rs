@@ -46,7 +46,10 @@ pub const UNCOVERED_RAISE: Rule = Rule(&Definition {
     check: Check::Product(check),
 });
 
-fn check(&SourceContext { snapshot, path, facts }: &SourceContext, findings: &mut Vec<Finding>) {
+fn check(
+    &SourceContext { snapshot, path, facts, .. }: &SourceContext,
+    findings: &mut Vec<Finding>,
+) {
     let mut verdicts = FxHashMap::default();
     for site in facts.product_raises() {
         let Some((_, definition)) = snapshot.raised_class(path, facts, site) else { continue };

@@ -26,7 +26,7 @@
 
 use super::{Check, Definition, Finding, Help, Rule, SourceContext};
 use crate::config::Severity;
-use crate::workspace::Snapshot;
+use crate::workspace::{Resolution, Snapshot};
 
 pub const UNKNOWN_REQUIREMENT: Rule = Rule(&Definition {
     name: "unknown-requirement",
@@ -39,7 +39,10 @@ pub const UNKNOWN_REQUIREMENT: Rule = Rule(&Definition {
 /// a problem other than typing.
 const MAX_SUGGESTIONS_PER_FILE: usize = 8;
 
-fn check(&SourceContext { snapshot, path, facts }: &SourceContext, findings: &mut Vec<Finding>) {
+fn check(
+    &SourceContext { snapshot, path, facts, tags }: &SourceContext,
+    findings: &mut Vec<Finding>,
+) {
     let mut searches = 0..MAX_SUGGESTIONS_PER_FILE;
     // Only an ID of this project shows that a tag was meant, and not something else.
     for miss in facts.near_misses.iter().filter(|miss| {
@@ -56,22 +59,34 @@ fn check(&SourceContext { snapshot, path, facts }: &SourceContext, findings: &mu
             help,
         ));
     }
-    for (tag, id) in facts.tags.iter().filter_map(|tag| Some((tag, tag.requirement()?))) {
+    for &(tag, id, ref resolution) in tags {
         let advise = || {
-            Help::Text(match searches.next().and_then(|_| likely_id(snapshot, id)) {
+            Help::Text(match resolution {
                 _ if id == "exclude" => "give a reason: `@spec exclude <reason>`".to_owned(),
-                Some(likely) => format!("did you mean `{likely}`?"),
-                None if snapshot.built().is_none() => {
+                Resolution::MissingFile => "correct the path, or write the requirement".to_owned(),
+                Resolution::MissingAnchor(_) => {
+                    "name one of its headings, IDs or tasks; completion lists them".to_owned()
+                }
+                _ if let Some(likely) = searches.next().and_then(|_| likely_id(snapshot, id)) => {
+                    format!("did you mean `{likely}`?")
+                }
+                _ if snapshot.built().is_none() && !snapshot.disk.sphinx.is_empty() => {
                     "correct the ID; if the build imports or generates this need, build the docs"
                         .to_owned()
                 }
-                None => "correct the ID, or write the requirement".to_owned(),
+                _ => "correct the ID, or write the requirement".to_owned(),
             })
         };
-        if let Some(help) = Help::unless_covered(snapshot.tag_cover(id), advise) {
-            let message = match id {
-                "exclude" => "`@spec exclude` has no reason".to_owned(),
-                id => format!("there is no requirement `{id}`"),
+        if let Some(help) = Help::unless_covered(resolution.cover(), advise) {
+            let (file, anchor) = id.split_once('#').unwrap_or((id, ""));
+            let message = match resolution {
+                _ if id == "exclude" => "`@spec exclude` has no reason".to_owned(),
+                Resolution::MissingFile if file.contains("openspec/changes/") => {
+                    format!("there is no `{file}`, in the changes or in their archive")
+                }
+                Resolution::MissingFile => format!("there is no `{file}`"),
+                Resolution::MissingAnchor(found) => format!("{found} has no `#{anchor}`"),
+                _ => format!("there is no requirement `{id}`"),
             };
             findings.push(Finding::new(UNKNOWN_REQUIREMENT, path, tag.range, id, message, help));
         }
@@ -80,5 +95,8 @@ fn check(&SourceContext { snapshot, path, facts }: &SourceContext, findings: &mu
 
 /// The ID that a mistyped one was most likely meant to be.
 pub fn likely_id<'a>(snapshot: &'a Snapshot, typed: &str) -> Option<&'a str> {
-    snapshot.written().nearest_id(typed).or_else(|| snapshot.built()?.nearest_id(typed))
+    // A path that is merely near another is not a typing error: the spec has changed.
+    let shelves =
+        [Some(snapshot.written()), snapshot.built(), Some(snapshot.specs())].into_iter().flatten();
+    shelves.filter(|_| !typed.contains(['/', '#'])).find_map(|shelf| shelf.nearest_id(typed))
 }

@@ -1,6 +1,6 @@
 //! The little that is kept of a file once it is parsed.
 
-use super::{Language, NearMiss, Suppression, Tag};
+use super::{Breach, Language, NearMiss, Suppression, Tag};
 use crate::text::TextRange;
 
 /// Every list is in source order.
@@ -21,6 +21,7 @@ pub struct FileFacts {
     pub definitions: Vec<Definition>,
     pub aliases: Vec<Alias>,
     pub tags: Vec<Tag>,
+    pub breaches: Vec<Breach>,
     pub near_misses: Vec<NearMiss>,
     pub suppressions: Vec<Suppression>,
     /// Test code in a file that is not a test file, such as a `#[cfg(test)]` module.

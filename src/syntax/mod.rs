@@ -5,6 +5,7 @@
 
 mod braces;
 mod c;
+mod conformance;
 mod facts;
 mod go;
 mod java;
@@ -21,6 +22,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+pub use conformance::Breach;
 pub use facts::*;
 pub use parser::Reparser;
 pub use suppressions::{Suppression, suppression_in};
@@ -81,7 +83,9 @@ struct Options {
 
 impl Language {
     pub fn of_extension(extension: &str) -> Option<&'static Self> {
-        LANGUAGES.iter().copied().find(|language| language.extensions.contains(&extension))
+        LANGUAGES.iter().copied().find(|language| {
+            language.extensions.iter().any(|known| known.eq_ignore_ascii_case(extension))
+        })
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {
@@ -91,6 +95,7 @@ impl Language {
     /// The error is a cause that fits after "cannot analyse this file:".
     pub fn analyse(
         &'static self,
+        path: &str,
         text: &str,
         config: &Config,
         parser: &mut Reparser,
@@ -99,6 +104,7 @@ impl Language {
             (self.outline)(text, Options { error_values: config.error_values }, parser)?;
         outline.attach_comments(text);
         let first_line = text::lines(text).find(|line| !line.trim().is_empty());
+        let first_line = first_line.map(|line| TextRange::within(text, line)).unwrap_or_default();
         let mut heading =
             outline.comments.iter().take_while(|comment| comment.range.start() < 1024).take(8);
         let is_minified = self.family == Family::Script
@@ -106,9 +112,24 @@ impl Language {
             && text.len() / text::lines(text).count().max(1) > 300;
         let (tags, near_misses) = tags::find(text, &outline, &config.tags.patterns);
         outline.raises.sort_by_key(|site| site.statement.start());
+        let blanked = std::cell::LazyCell::new(|| python::blanked(text));
+        let is_code = |at: usize| match parser.tree().filter(|_| self.family != Family::Python) {
+            Some(tree) => braces::is_code(text, tree.root_node(), at),
+            None => blanked.as_bytes().get(at) != Some(&b' '),
+        };
+        let file = conformance::File {
+            text,
+            language: self,
+            outline: &outline,
+            first_line,
+            is_code: &is_code,
+        };
+        let breaches =
+            config.conformance.rules_for(path).flat_map(|rule| file.breaches(rule)).collect();
         Ok(FileFacts {
             language: self,
-            first_line: first_line.map(|line| TextRange::within(text, line)).unwrap_or_default(),
+            first_line,
+            breaches,
             file_comment_offset: outline.file_comment_offset(text),
             generated: is_minified || heading.any(|comment| says_generated(comment.range.of(text))),
             suppressions: suppressions::find(text, &outline),
@@ -130,6 +151,15 @@ impl Language {
             .unwrap_or_else(|| self.comment_above(text, unit.range.start(), lines))
     }
 
+    /// As `tag_unit`, but never into a docstring, which a program can read.
+    pub fn tag_unit_in_comment(&self, text: &Text, unit: &Unit, lines: &[String]) -> TextEdit {
+        if self.family == Family::Python {
+            self.comment_above(text, unit.range.start(), lines)
+        } else {
+            self.tag_unit(text, unit, lines)
+        }
+    }
+
     /// Adds `lines` as comments about the whole file.
     pub fn comment_on_file(&self, text: &Text, facts: &FileFacts, lines: &[String]) -> TextEdit {
         let (offset, newline) = (facts.file_comment_offset, text.newline());
@@ -140,7 +170,30 @@ impl Language {
     }
 
     pub fn comment_above(&self, text: &Text, offset: usize, lines: &[String]) -> TextEdit {
-        let below = text::line_at(text, offset);
+        // A directive that is about the next line must stay right above it.
+        let is_directive = |line: &str| {
+            let comment = line.trim_start().strip_prefix(self.line_comment).unwrap_or_default();
+            comment.starts_with("go:")
+                || [
+                    "disable-next",
+                    "@ts-",
+                    "prettier-ignore",
+                    "biome-ignore",
+                    "NOLINTNEXTLINE",
+                    "nolint",
+                    "phpcs:ignore",
+                    "ignore-next",
+                ]
+                .iter()
+                .any(|word| comment.contains(word))
+        };
+        let above = |line: &TextRange| {
+            let before = text[..line.start()].strip_suffix(text.newline())?;
+            Some(text::line_at(text, before.len())).filter(|line| is_directive(line.of(text)))
+        };
+        let below = std::iter::successors(Some(text::line_at(text, offset)), above)
+            .last()
+            .unwrap_or_default();
         let indent = text::indentation(below.of(text));
         TextEdit::insert(below.start(), self.comments(indent, lines, text.newline()))
     }

@@ -18,6 +18,10 @@ thread_local! {
 }
 
 impl Reparser {
+    pub(super) fn tree(&self) -> Option<&Tree> {
+        self.last.as_ref().map(|(_, tree)| tree)
+    }
+
     pub(super) fn parse(&mut self, grammar: &Language, source: &[u8]) -> Result<Tree, String> {
         let old_tree = self.last.take().filter(|(_, tree)| *tree.language() == *grammar).map(
             |(old, mut tree)| {

@@ -84,13 +84,26 @@ pub(super) fn find(
                 tags.push(Tag {
                     target,
                     range: TextRange::within(text, written),
-                    unit: outline.owner(comment),
+                    unit: outline.owner(comment).map(|id| whole_property(outline, id)),
                     verifies: outline.is_in_test(comment.subject),
                 });
             }
         }
     }
     (tags, near_misses)
+}
+
+/// A Vue computed property or watcher is one unit, whichever of its functions has the tag.
+fn whole_property(outline: &Outline, id: UnitId) -> UnitId {
+    let unit = &outline.units[id];
+    let is_part = matches!(unit.short_name(), "get" | "set" | "handler");
+    unit.parent
+        .filter(|&parent| {
+            is_part
+                && outline.units[parent].kind == super::UnitKind::Function
+                && unit.range.start() == unit.name.start()
+        })
+        .unwrap_or(id)
 }
 
 fn near_miss(text: &str, line: &str, marker: std::ops::Range<usize>) -> Option<NearMiss> {
@@ -186,7 +199,10 @@ fn id_list(rest: &str, opens_line: bool, spaces_separate: bool) -> Vec<&str> {
             ids.is_empty() || matches!(gap.trim(), "," | ";") || spaces_separate || is_alike;
         let id = bare(word);
         // Prose can mention a marker. A plain word is an ID only when nothing else is on the line.
-        let is_lone_word = opens_line && words.len() == 1 && id.starts_with(char::is_alphanumeric);
+        let is_lone_word = opens_line
+            && words.len() == 1
+            && id.starts_with(char::is_alphanumeric)
+            && !id.contains(['<', '{', '…']);
         if !separated || !(looks_like_id(id) || is_lone_word) {
             break;
         }

@@ -5,6 +5,7 @@
 mod buffer;
 mod encoding;
 mod lines;
+pub mod markdown;
 mod path;
 mod range;
 mod words;

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Requirements, Snapshot};
+use super::{Requirements, Resolution, Snapshot};
 use crate::catalogue::Requirement;
 use crate::syntax::FileFacts;
+use crate::text::WorkspacePath;
 
 #[derive(Clone, Copy)]
 pub enum Cover<'a> {
@@ -21,13 +22,13 @@ impl Snapshot {
     }
 
     /// By a need's `source_doc`, or by a tag that resolves.
-    pub fn file_cover(&self, path: &str, facts: &FileFacts) -> Cover<'_> {
+    pub fn file_cover(&self, path: &WorkspacePath, facts: &FileFacts) -> Cover<'_> {
         let tags = facts
             .tags
             .iter()
             .filter(|tag| !tag.verifies)
-            .filter_map(|tag| tag.requirement())
-            .map(|id| self.tag_cover(id));
+            .filter_map(|tag| self.resolve(path, tag))
+            .map(|found| found.cover());
         let rank = |cover: &Cover| match cover {
             Cover::Covered => 0,
             Cover::Unbuilt(_) => 1,
@@ -41,13 +42,6 @@ impl Snapshot {
 
     pub fn class_cover(&self, class: &str) -> Cover<'_> {
         self.cover(|requirements| requirements.naming(class))
-    }
-
-    pub fn tag_cover(&self, id: &str) -> Cover<'_> {
-        match self.official().get(id) {
-            Some(_) => Cover::Covered,
-            None => self.written().get(id).map_or(Cover::Missing, Cover::Unbuilt),
-        }
     }
 
     fn cover<'a, I>(&'a self, select: impl Fn(Requirements<'a>) -> I) -> Cover<'a>
@@ -64,5 +58,18 @@ impl Snapshot {
                 && self.current(&need.id).is_none_or(|current| current.covers(config))
         };
         select(self.written()).find(would_cover).map_or(Cover::Missing, Cover::Unbuilt)
+    }
+}
+
+impl<'a> Resolution<'a> {
+    /// An ambiguous tag does name a requirement, if not which, so the file is not uncited.
+    pub fn cover(&self) -> Cover<'a> {
+        match self {
+            Self::Requirement(_) | Self::Place(_) | Self::Ambiguous(_) | Self::Elsewhere => {
+                Cover::Covered
+            }
+            Self::Unbuilt(need) => Cover::Unbuilt(need),
+            Self::UnknownId | Self::MissingFile | Self::MissingAnchor(_) => Cover::Missing,
+        }
     }
 }

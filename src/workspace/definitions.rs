@@ -1,9 +1,9 @@
-//! Joins across source files: where a class is defined, raised or inherited, and an ID tagged.
+//! Joins across source files: where a class is defined, raised or inherited.
 
 use rustc_hash::FxHashSet;
 
 use super::{Role, Snapshot, modules};
-use crate::syntax::{Definition, Family, FileFacts, Origin, RaiseSite, Tag, Unit, UnitKind};
+use crate::syntax::{Definition, Family, FileFacts, Origin, RaiseSite, Unit, UnitKind};
 use crate::text::WorkspacePath;
 
 impl Snapshot {
@@ -99,7 +99,18 @@ impl Snapshot {
                 .flat_map(|(_, _, facts)| &facts.definitions);
             let derived = definitions
                 .filter(|definition| definition.bases.iter().any(|base| &**base == name));
-            (is_raised, derived.map(|definition| &*definition.name).collect())
+            let aliases = self
+                .disk
+                .index
+                .aliased
+                .get(name)
+                .into_iter()
+                .flatten()
+                .filter_map(|path| self.facts(path))
+                .flat_map(|facts| &facts.aliases);
+            let aliases =
+                aliases.filter(|alias| &*alias.original == name).map(|alias| &*alias.name);
+            (is_raised, derived.map(|definition| &*definition.name).chain(aliases).collect())
         })
     }
 
@@ -130,31 +141,6 @@ impl Snapshot {
         }
         sites.sort_by_key(|&(path, site)| (path, site.name));
         sites
-    }
-
-    /// The tags that name the requirement `id` or a part of it, sorted.
-    pub fn tags_of<'a>(&'a self, id: &str) -> Vec<(&'a WorkspacePath, Role, &'a Tag)> {
-        let names_it = |tag: &&Tag| {
-            let rest =
-                tag.requirement().and_then(|target| Some((target, target.strip_prefix(id)?)));
-            rest.is_some_and(|(target, rest)| {
-                rest.is_empty()
-                    || (rest.starts_with('.')
-                        && self.current(target).is_some_and(|need| &*need.id == id))
-            })
-        };
-        let files = self.sources_with(&self.disk.index.tagged, id);
-        let mut tags: Vec<_> = files
-            .flat_map(|(path, role, facts)| {
-                facts
-                    .tags
-                    .iter()
-                    .filter(names_it)
-                    .map(move |tag| (path, if tag.verifies { Role::Test } else { role }, tag))
-            })
-            .collect();
-        tags.sort_by_key(|&(path, _, tag)| (path, tag.range));
-        tags
     }
 }
 

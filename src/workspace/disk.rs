@@ -12,7 +12,7 @@ use super::citations::Layer;
 use super::discovery::Discovery;
 use super::modules::Modules;
 use super::{Listing, Role};
-use crate::catalogue::{Catalogue, Document};
+use crate::catalogue::{Catalogue, Document, OpenSpecFile};
 use crate::config::Config;
 use crate::sphinx::SphinxProject;
 use crate::syntax::FileFacts;
@@ -33,7 +33,11 @@ pub struct Disk {
     pub problems: Vec<Problem>,
     /// Requirement documents, and pages that could become one.
     pub documents: Arc<BTreeMap<WorkspacePath, Page>>,
+    /// The Sphinx needs in the documents.
     pub(super) written: Arc<Layer>,
+    /// The requirements that no build stands between: OpenSpec's, but for its archive.
+    pub(super) specs: Arc<Layer>,
+    pub(super) opsx_ignore: Option<Arc<ignore::gitignore::Gitignore>>,
     pub sources: Arc<BTreeMap<WorkspacePath, Source>>,
     pub(super) index: Arc<Index>,
     pub(super) modules: Arc<Modules>,
@@ -93,8 +97,8 @@ pub(super) struct Index {
     /// Functions that a C or C++ file declares as private or with a tag, by their last name.
     pub declared: Postings,
     pub inherited: Postings,
+    pub aliased: Postings,
     pub raised: Postings,
-    pub tagged: Postings,
 }
 
 pub(super) type Postings = FxHashMap<Box<str>, Vec<WorkspacePath>>;
@@ -104,7 +108,12 @@ impl Disk {
 
     /// Whether the disk alone, without the open files, holds anything to check against.
     pub fn has_catalogue(&self) -> bool {
-        self.built.is_some() || !self.written.catalogue.all().is_empty()
+        let is_spec = |(path, page): (&WorkspacePath, &Page)| {
+            page.counts && OpenSpecFile::of(path).is_some_and(|file| file.capability.is_some())
+        };
+        self.built.is_some()
+            || [&self.written, &self.specs].iter().any(|layer| !layer.catalogue.all().is_empty())
+            || (!self.listing.openspec_bases.is_empty() && self.documents.iter().any(is_spec))
     }
 
     pub fn built_catalogue(&self) -> Option<Arc<Catalogue>> {
@@ -161,18 +170,14 @@ impl Index {
                 post(&mut index.defined, &definition.name);
                 definition.bases.iter().for_each(|base| post(&mut index.inherited, base));
             }
-            facts.aliases.iter().for_each(|alias| post(&mut index.defined, &alias.name));
+            for alias in &facts.aliases {
+                post(&mut index.defined, &alias.name);
+                post(&mut index.aliased, &alias.original);
+            }
             facts
                 .telling_declarations()
                 .for_each(|unit| post(&mut index.declared, unit.short_name()));
             facts.raises.iter().for_each(|site| post(&mut index.raised, &site.class));
-            for id in facts.tags.iter().filter_map(|tag| tag.requirement()) {
-                post(&mut index.tagged, id);
-                // A tag on a part of a need is found under the need too.
-                id.rsplit_once('.')
-                    .into_iter()
-                    .for_each(|(whole, _)| post(&mut index.tagged, whole));
-            }
         }
         index
     }

@@ -55,6 +55,9 @@ pub struct Listing {
     pub unreadable: Vec<(WorkspacePath, String)>,
     /// Folders below the root with a `reqlens.toml` of their own.
     pub nested_projects: Vec<WorkspacePath>,
+    /// Folders with an `openspec` folder in them.
+    pub openspec_bases: Vec<WorkspacePath>,
+    pub archived_changes: Vec<WorkspacePath>,
     /// The walk was given up.
     pub too_large: bool,
     root: PathBuf,
@@ -102,6 +105,25 @@ impl Listing {
         let configs = listing.files.iter().filter(|file| file.file_name() == config::FILE_NAME);
         listing.nested_projects =
             configs.map(WorkspacePath::parent).filter(|folder| !folder.is_empty()).collect();
+        let openspec = listing
+            .folders
+            .iter()
+            .filter(|folder| folder.file_name() == "openspec" && !folder.in_test_folder());
+        // A package of that name has neither of these.
+        let is_real = |folder: &&WorkspacePath| {
+            ["specs", "changes"]
+                .iter()
+                .filter_map(|name| folder.join(name))
+                .any(|inner| listing.folders.binary_search(&inner).is_ok())
+        };
+        listing.openspec_bases = openspec.filter(is_real).map(WorkspacePath::parent).collect();
+        listing.openspec_bases.sort();
+        listing.archived_changes = listing
+            .folders
+            .iter()
+            .filter(|folder| folder.parent().ends_with("openspec/changes/archive"))
+            .cloned()
+            .collect();
         listing
     }
 
@@ -233,7 +255,7 @@ fn outer_ignores(root: &Path) -> Ignores {
     Arc::new(ignores)
 }
 
-pub fn read_ignore_file(folder: &Path, file: &Path) -> Option<Arc<Gitignore>> {
+pub(super) fn read_ignore_file(folder: &Path, file: &Path) -> Option<Arc<Gitignore>> {
     let mut builder = GitignoreBuilder::new(folder);
     for line in text::lines(&text::read(file).ok()?) {
         // Like git, pass over a line that is no valid pattern.

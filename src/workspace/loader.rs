@@ -13,7 +13,7 @@ use super::discovery::Discovery;
 use super::disk::{Built, Index, Page, Stamp};
 use super::modules::Modules;
 use super::{Disk, Listing, Problem, Role, Source, scope};
-use crate::catalogue::{Catalogue, Document, needs_json};
+use crate::catalogue::{Catalogue, Document, OpenSpecFile, Requirement, needs_json};
 use crate::config::{self, Markup, Overrides};
 use crate::sphinx::{self, SphinxProject};
 use crate::syntax::{Language, Reparser};
@@ -73,6 +73,8 @@ impl Loader {
             listing = Listing::default();
         }
         disk.listing = Arc::new(listing);
+        disk.opsx_ignore =
+            super::listing::read_ignore_file(&disk.root, &disk.root.join(".opsx-ignore"));
         let own_files: Vec<_> = disk
             .listing
             .files
@@ -95,9 +97,7 @@ impl Loader {
         ));
 
         let files_changed = disk.listing.files != before.listing.files;
-        if files_changed {
-            disk.modules = Arc::new(Modules::new(&disk.root, &disk.listing.files));
-        }
+        disk.modules = Arc::new(Modules::new(&disk.root, &disk.listing.files));
         let settings_changed = !Arc::ptr_eq(&disk.config, &before.config)
             || !Arc::ptr_eq(&disk.sphinx, &before.sphinx);
         let is_current = |path: &WorkspacePath, stamp: Option<Stamp>| {
@@ -296,25 +296,31 @@ impl Loader {
                 included.extend(includes(page));
             }
         }
-        let needs = |pages: &BTreeMap<WorkspacePath, Page>| -> Vec<_> {
-            pages
-                .values()
-                .filter(|page| page.counts)
-                .flat_map(|page| &page.document)
-                .flat_map(|document| document.needs.clone())
-                .collect()
-        };
-        let (old, new) = (needs(&disk.documents), needs(&pages));
-        let is_same =
-            old.len() == new.len() && old.iter().zip(&new).all(|(old, new)| Arc::ptr_eq(old, new));
-        if !is_same || files_changed {
-            let catalogue = if is_same {
-                disk.written.catalogue.clone()
-            } else {
-                Arc::new(Catalogue::new(new))
+        let layer = |old: &Arc<Layer>, is_wanted: fn(&Requirement) -> bool| {
+            let needs = |pages: &BTreeMap<WorkspacePath, Page>| -> Vec<_> {
+                let documents =
+                    pages.values().filter(|page| page.counts).flat_map(|page| &page.document);
+                documents
+                    .flat_map(|document| &document.needs)
+                    .filter(|need| is_wanted(need))
+                    .cloned()
+                    .collect()
             };
-            self.disk.written = Arc::new(Layer::new(catalogue, &disk.root, &disk.listing));
-        }
+            let (before, now) = (needs(&disk.documents), needs(&pages));
+            let is_same = before.len() == now.len()
+                && before.iter().zip(&now).all(|(before, now)| Arc::ptr_eq(before, now));
+            let catalogue =
+                if is_same { old.catalogue.clone() } else { Arc::new(Catalogue::new(now)) };
+            if is_same && !files_changed {
+                old.clone()
+            } else {
+                Arc::new(Layer::new(catalogue, &disk.root, &disk.listing))
+            }
+        };
+        (self.disk.written, self.disk.specs) = (
+            layer(&disk.written, |need| need.spec.is_none()),
+            layer(&disk.specs, Requirement::is_current_spec),
+        );
         self.disk.documents = Arc::new(pages);
     }
 }
@@ -329,8 +335,15 @@ impl Disk {
         Document::parse(path, text, markup, sphinx::project_of(&self.sphinx, path))
     }
 
-    /// Whether a document is a page of the docs. Without a Sphinx project, any can be.
+    /// Whether a document is a spec or a page of the docs. Without a Sphinx project, any can be.
     pub fn builds(&self, path: &WorkspacePath) -> bool {
+        if let Some(file) = OpenSpecFile::of(path) {
+            return self
+                .listing
+                .openspec_bases
+                .iter()
+                .any(|base| **base == *file.base.trim_end_matches('/'));
+        }
         let in_project = |project: &SphinxProject| project.builds(path);
         if self.sphinx.is_empty() {
             !path.in_test_folder()
@@ -345,7 +358,8 @@ fn read_source(disk: &Disk, path: &WorkspacePath, language: &'static Language) -
     let stamp = Stamp::of(&absolute);
     let text = text::read(&absolute);
     let is_binary = text.as_ref().is_err_and(|error| error.kind() == ErrorKind::InvalidData);
-    let analyse = |text: String| language.analyse(&text, &disk.config, &mut Reparser::default());
+    let analyse =
+        |text: String| language.analyse(path, &text, &disk.config, &mut Reparser::default());
     let facts = text.map_err(|error| error.to_string()).and_then(analyse).map(Arc::new);
     let says_generated = facts.as_ref().is_ok_and(|facts| facts.generated);
     let role = if is_binary {

@@ -14,6 +14,7 @@ mod modules;
 mod requirements;
 mod scope;
 mod snapshot;
+mod tags;
 mod watch;
 mod write;
 
@@ -25,5 +26,6 @@ pub use loader::Loader;
 pub use requirements::{Location, Requirements};
 pub use scope::Role;
 pub use snapshot::{OpenFiles, Snapshot};
+pub use tags::{Place, Resolution};
 pub use watch::{Update, Watch};
 pub use write::{real_path, resolve, rewrite, write};

@@ -1,18 +1,19 @@
-//! The two states of the catalogue: as it was built, and as it is written now.
+//! The parts of the catalogue: Sphinx needs as they were built and as they are written now, and specs.
 
 use std::sync::Arc;
 
 use super::Snapshot;
 use super::citations::{Cited, Layer};
-use crate::catalogue::{Place, Requirement};
+use crate::catalogue::{Catalogue, Place, Requirement};
 use crate::text::{TextRange, WorkspacePath};
 
 /// One state of the catalogue.
 #[derive(Clone, Copy)]
 pub struct Requirements<'a> {
     snapshot: &'a Snapshot,
-    /// A need in the first is hidden if its document is open; the second has those documents.
-    layers: [Option<&'a Layer>; 2],
+    /// What a layer from the disk has from an open document is hidden.
+    on_disk: [Option<&'a Layer>; 2],
+    open: [Option<&'a Layer>; 2],
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,19 +28,17 @@ impl<'a> Requirements<'a> {
     }
 
     pub fn count(self) -> usize {
-        let [closed, open] =
-            self.layers.map(|layer| layer.map_or(0, |layer| layer.catalogue.all().len()));
-        let pages = self
-            .snapshot
-            .open
-            .keys()
-            .filter_map(|path| self.snapshot.disk.documents.get(path))
-            .filter(|page| page.counts && self.layers[1].is_some());
-        closed + open
-            - pages
-                .flat_map(|page| &page.document)
-                .map(|document| document.needs.len())
-                .sum::<usize>()
+        // Without open documents nothing is hidden, and nothing has to be looked at.
+        let has_open_page =
+            || self.snapshot.open.keys().any(|path| self.snapshot.document(path).is_some());
+        if has_open_page() {
+            return self.all().count();
+        }
+        self.on_disk.iter().flatten().map(|layer| layer.catalogue.all().len()).sum()
+    }
+
+    pub fn with_id(self, id: &str) -> impl Iterator<Item = &'a Arc<Requirement>> {
+        self.select(move |layer| layer.catalogue.with_id(id))
     }
 
     pub fn starting_with(self, prefix: &str) -> impl Iterator<Item = &'a Arc<Requirement>> {
@@ -61,7 +60,7 @@ impl<'a> Requirements<'a> {
 
     /// The requirement with this ID, or the one that has it as `ID.part`.
     pub fn get(self, id: &str) -> Option<&'a Arc<Requirement>> {
-        let exact = |id: &str| self.select(|layer| layer.catalogue.with_id(id)).next();
+        let exact = |id: &str| self.with_id(id).next();
         exact(id).or_else(|| {
             let (whole, part) = id.rsplit_once('.')?;
             exact(whole).filter(|need| need.parts.iter().any(|known| &**known == part))
@@ -82,8 +81,9 @@ impl<'a> Requirements<'a> {
     where
         I: IntoIterator<Item = &'a Arc<Requirement>>,
     {
-        let [closed, open] = self.layers.map(|layer| layer.map(&pick).into_iter().flatten());
-        closed
+        let [on_disk, open] = [self.on_disk, self.open]
+            .map(|layers| layers.map(|layer| layer.map(&pick)).into_iter().flatten().flatten());
+        on_disk
             .filter(|need| {
                 need.written().is_none_or(|written| !self.snapshot.is_open(&written.path))
             })
@@ -94,36 +94,85 @@ impl<'a> Requirements<'a> {
 impl Snapshot {
     pub fn built(&self) -> Option<Requirements<'_>> {
         let layer = &*self.disk.built.as_ref()?.layer;
-        Some(Requirements { snapshot: self, layers: [Some(layer), None] })
+        Some(Requirements { snapshot: self, on_disk: [Some(layer), None], open: [None, None] })
     }
 
+    /// The Sphinx needs in the documents.
     pub fn written(&self) -> Requirements<'_> {
-        Requirements { snapshot: self, layers: [Some(&self.disk.written), Some(&self.open_needs)] }
+        Requirements {
+            snapshot: self,
+            on_disk: [Some(&self.disk.written), None],
+            open: [Some(&self.open_needs), None],
+        }
     }
 
-    /// What verdicts go by: the build, and the documents where there is none.
-    pub fn official(&self) -> Requirements<'_> {
+    pub fn specs(&self) -> Requirements<'_> {
+        Requirements {
+            snapshot: self,
+            on_disk: [None, Some(&self.disk.specs)],
+            open: [None, Some(&self.open_specs)],
+        }
+    }
+
+    /// The Sphinx needs that verdicts go by: the build, and the documents where there is none.
+    pub fn needs(&self) -> Requirements<'_> {
         self.built().unwrap_or_else(|| self.written())
     }
 
-    pub fn has_catalogue(&self) -> bool {
-        self.built().is_some() || self.written().all().next().is_some()
+    /// All that verdicts go by: those needs, and the specs.
+    pub fn official(&self) -> Requirements<'_> {
+        let (needs, specs) = (self.needs(), self.specs());
+        Requirements {
+            snapshot: self,
+            on_disk: [needs.on_disk[0], specs.on_disk[1]],
+            open: [needs.open[0], specs.open[1]],
+        }
     }
 
-    /// The latest that is known of a requirement: as written, unless only the build has it or
+    pub fn has_catalogue(&self) -> bool {
+        self.disk.has_catalogue() || self.official().all().next().is_some()
+    }
+
+    /// The catalogues that suggestions draw on. Open documents count only while none is saved.
+    pub fn catalogues(&self) -> impl Iterator<Item = &Catalogue> {
+        let pairs = [(&self.disk.specs, &self.open_specs), (&self.disk.written, &self.open_needs)];
+        let documents =
+            pairs.map(|(saved, open)| if saved.catalogue.all().is_empty() { open } else { saved });
+        let layers = documents.into_iter().chain(self.disk.built.iter().map(|built| &built.layer));
+        layers.map(|layer| &*layer.catalogue).filter(|catalogue| !catalogue.all().is_empty())
+    }
+
+    /// The latest that is known of a Sphinx need: as written, unless only the build has it or
     /// the build changes it.
-    pub fn current(&self, id: &str) -> Option<&Arc<Requirement>> {
+    pub fn current_need(&self, id: &str) -> Option<&Arc<Requirement>> {
         let built = self.built().and_then(|built| built.get(id));
         built.filter(|need| need.is_modified).or_else(|| self.written().get(id)).or(built)
     }
 
-    /// Every requirement once: those in the documents, then those that only the build has.
-    pub fn all_requirements(&self) -> impl Iterator<Item = &Arc<Requirement>> {
-        let built = self.built().into_iter().flat_map(Requirements::all);
-        self.written().all().chain(built.filter(|need| self.written().get(&need.id).is_none()))
+    /// That, or else a spec's requirement with this ID.
+    pub fn current(&self, id: &str) -> Option<&Arc<Requirement>> {
+        self.current_need(id).or_else(|| self.specs_with_id(id).first().copied())
     }
 
-    /// What `select` picks from either state, in its current form, once each and sorted by ID.
+    /// What to write after `@spec` to name a requirement and no other.
+    pub fn tag_for<'a>(&self, need: &'a Requirement) -> &'a str {
+        let needs_path = |spec: &&crate::catalogue::Spec| {
+            spec.is_openspec
+                || self.specs_with_id(&need.id).len() > 1
+                || self.current_need(&need.id).is_some()
+        };
+        need.spec.as_deref().filter(needs_path).map_or(&need.id, |spec| &spec.tag)
+    }
+
+    /// Every requirement once: those in the documents, those that only the build has, and the specs'.
+    pub fn all_requirements(&self) -> impl Iterator<Item = &Arc<Requirement>> {
+        let built = self.built().into_iter().flat_map(Requirements::all);
+        let needs =
+            self.written().all().chain(built.filter(|need| self.written().get(&need.id).is_none()));
+        needs.chain(self.once_each(self.specs().all().collect()))
+    }
+
+    /// What `select` picks from any part, in its current form, once each and sorted.
     pub fn in_either<'a, I>(
         &'a self,
         select: impl Fn(Requirements<'a>) -> I,
@@ -131,10 +180,23 @@ impl Snapshot {
     where
         I: Iterator<Item = &'a Arc<Requirement>>,
     {
-        let mut found: Vec<_> =
-            select(self.written()).chain(self.built().into_iter().flat_map(&select)).collect();
-        found.sort_by(|a, b| a.id.cmp(&b.id));
-        found.dedup_by(|a, b| a.id == b.id);
+        self.once_each(
+            [Some(self.written()), self.built(), Some(self.specs())]
+                .into_iter()
+                .flatten()
+                .flat_map(select)
+                .collect(),
+        )
+    }
+
+    /// A change in flight can restate a requirement of the specs, and the build one of the documents.
+    fn once_each<'a>(&self, mut found: Vec<&'a Arc<Requirement>>) -> Vec<&'a Arc<Requirement>> {
+        let name = |need: &'a Requirement| (need.spec.as_ref().map(|spec| &spec.name), &need.id);
+        let rank = |need: &Requirement| {
+            need.spec.as_ref().map(|spec| (!need.covers(&self.config().needs), spec.stage))
+        };
+        found.sort_by_key(|need| (name(need), rank(need)));
+        found.dedup_by_key(|need| name(need));
         found
     }
 

@@ -1,12 +1,13 @@
 //! The disk with the open files laid over it.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::citations::Layer;
 use super::disk::Postings;
+use super::tags::TagIndex;
 use super::{Disk, Role, Source, scope};
-use crate::catalogue::{Catalogue, Document};
+use crate::catalogue::{Catalogue, Document, Requirement};
 use crate::config::{Config, Markup};
 use crate::syntax::{Family, FileFacts, Language, Reparser};
 use crate::text::{self, Text, WorkspacePath};
@@ -18,6 +19,8 @@ pub struct Snapshot {
     pub(super) open: Arc<BTreeMap<WorkspacePath, OpenFile>>,
     /// The needs in the open documents.
     pub(super) open_needs: Arc<Layer>,
+    pub(super) open_specs: Arc<Layer>,
+    pub(super) tag_index: Arc<OnceLock<TagIndex>>,
 }
 
 #[derive(Clone)]
@@ -68,21 +71,39 @@ impl OpenFiles {
                 .filter_map(|file| file.document.as_ref().map(Arc::as_ptr))
                 .collect::<Vec<_>>()
         };
-        let open_needs = match last.filter(|last| documents(&last.open) == documents(&open)) {
-            Some(last) => last.open_needs,
-            None => {
-                let needs = open
-                    .values()
-                    .flat_map(|file| &file.document)
-                    .flat_map(|document| document.needs.clone());
-                Arc::new(Layer::new(
-                    Arc::new(Catalogue::new(needs.collect())),
-                    &disk.root,
-                    &disk.listing,
-                ))
-            }
+        let is_unchanged = |last: &&Snapshot| {
+            last.open.len() == open.len()
+                && last
+                    .open
+                    .iter()
+                    .zip(&open)
+                    .all(|(a, b)| a.0 == b.0 && Arc::ptr_eq(&a.1.text, &b.1.text))
         };
-        self.last.insert(Snapshot { disk: disk.clone(), open: Arc::new(open), open_needs }).clone()
+        let tag_index = last
+            .as_ref()
+            .filter(is_unchanged)
+            .map(|last| last.tag_index.clone())
+            .unwrap_or_default();
+        let layer = |is_wanted: fn(&Requirement) -> bool| {
+            let needs =
+                open.values().flat_map(|file| &file.document).flat_map(|document| &document.needs);
+            let catalogue = Catalogue::new(needs.filter(|need| is_wanted(need)).cloned().collect());
+            Arc::new(Layer::new(Arc::new(catalogue), &disk.root, &disk.listing))
+        };
+        let (open_needs, open_specs) =
+            match last.filter(|last| documents(&last.open) == documents(&open)) {
+                Some(last) => (last.open_needs, last.open_specs),
+                None => (layer(|need| need.spec.is_none()), layer(Requirement::is_current_spec)),
+            };
+        self.last
+            .insert(Snapshot {
+                disk: disk.clone(),
+                open: Arc::new(open),
+                open_needs,
+                open_specs,
+                tag_index,
+            })
+            .clone()
     }
 }
 
@@ -91,8 +112,9 @@ impl Tracked {
         let admitted = disk.listing.admits(path);
         let source =
             Language::of_extension(path.extension()).filter(|_| admitted).map(|language| {
-                let facts =
-                    language.analyse(&self.text, &disk.config, &mut self.parser).map(Arc::new);
+                let facts = language
+                    .analyse(path, &self.text, &disk.config, &mut self.parser)
+                    .map(Arc::new);
                 let says_generated = facts.as_ref().is_ok_and(|facts| facts.generated);
                 Source {
                     facts,
@@ -124,6 +146,14 @@ impl Snapshot {
 
     pub fn is_open(&self, path: &str) -> bool {
         self.open.contains_key(path)
+    }
+
+    /// Whether `.opsx-ignore` matches a file.
+    pub fn is_opsx_ignored(&self, path: &str) -> bool {
+        self.disk
+            .opsx_ignore
+            .as_ref()
+            .is_some_and(|ignore| ignore.matched_path_or_any_parents(path, false).is_ignore())
     }
 
     pub fn exists(&self, path: &WorkspacePath) -> bool {

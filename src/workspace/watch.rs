@@ -176,7 +176,8 @@ impl Worker {
 
     fn publish(&self) {
         let disk = self.loader.disk();
-        let layers = disk.built.iter().map(|built| &built.layer).chain([&disk.written]);
+        let layers =
+            disk.built.iter().map(|built| &built.layer).chain([&disk.written, &disk.specs]);
         layers.for_each(|layer| layer.catalogue.warm());
         (self.send)(Update::Disk(Box::new(disk.clone())));
     }
@@ -217,7 +218,7 @@ impl Worker {
     fn matters(&self, path: &Path, changes_names: bool) -> bool {
         let disk = self.loader.disk();
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        if matches!(&*name, "needs.json" | ".gitignore" | ".ignore")
+        if matches!(&*name, "needs.json" | ".gitignore" | ".ignore" | ".opsx-ignore")
             || [disk.discovery.chosen.as_deref(), self.loader.config_override()]
                 .contains(&Some(path))
         {

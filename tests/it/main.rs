@@ -11,6 +11,8 @@ mod editing;
 mod fixture;
 mod languages;
 mod navigation;
+mod openspec;
 mod python;
 mod rules;
+mod scan;
 mod watching;

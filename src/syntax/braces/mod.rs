@@ -14,7 +14,7 @@ use tree_sitter::Node;
 
 pub use docblock::extend_doc;
 pub use library::{Thrower, arguments};
-pub use throws::Thrown;
+pub use throws::{Thrown, is_code};
 
 use super::parser::named_children;
 use super::{Comment, Definition, Guard, Outline, Plumbing, Unit, UnitId, UnitKind, innermost};
@@ -236,7 +236,17 @@ impl<'a> Walker<'a> {
             self.count_method(whole);
         }
         let plumbing = match body {
-            Some(body) => plumbing::classify(self.text, part, is_method, &self.statements(body)),
+            Some(body) => {
+                let statements = self.statements(body);
+                let is_getter =
+                    is_method && plumbing::is_constant_getter(self.source(name), &statements);
+                plumbing::classify(
+                    self.text,
+                    if is_getter { Part::Accessor } else { part },
+                    is_method,
+                    &statements,
+                )
+            }
             None => Some(Plumbing::Declaration),
         };
         self.unit(

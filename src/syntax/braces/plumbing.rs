@@ -81,6 +81,15 @@ pub fn classify(text: &str, part: Part, is_method: bool, statements: &[Node]) ->
     }
 }
 
+/// `getId() { return "catalog"; }`
+pub fn is_constant_getter(name: &str, statements: &[Node]) -> bool {
+    let is_getter = crate::text::words_of(name)
+        .first()
+        .is_some_and(|verb| matches!(&**verb, "get" | "is" | "has"));
+    is_getter
+        && matches!(statements, &[only] if only.kind() == "return_statement" && is_place(only))
+}
+
 fn is_itself(source: &str) -> bool {
     matches!(source, "this" | "$this" | "*this" | "self")
 }

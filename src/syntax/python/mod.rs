@@ -87,3 +87,8 @@ fn extend_doc(text: &Text, unit: &Unit, lines: &[String]) -> Option<TextEdit> {
     let added = lines.join(&format!("{newline}{indent}"));
     Some(TextEdit::insert(end, format!("{newline}{gap}{indent}{added}{tail}")))
 }
+
+/// The source with its comments and the insides of its strings turned into spaces.
+pub(super) fn blanked(text: &str) -> String {
+    lexer::lex(text).map(|lexed| lexed.code).unwrap_or_default()
+}

@@ -1,0 +1,84 @@
+//! `[conformance]`: patterns that code must or must not have.
+
+use std::sync::LazyLock;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Globs;
+
+const PRESET: &str = r#"
+[[rules]]
+name = "missing-license-in-file-docblock"
+paths = ["*.php"]
+file_comment = "@license"
+
+[[rules]]
+name = "missing-copyright-in-file-docblock"
+paths = ["*.php"]
+file_comment = "@copyright"
+
+[[rules]]
+name = "missing-spec-in-file-docblock"
+paths = ["*.php"]
+file_comment = "@spec"
+
+[[rules]]
+name = "forbidden-debug-call"
+paths = ["*.php"]
+calls = ["var_dump", "dd", "die", "print_r", "error_log"]
+message = "remove it, or use the logger"
+
+[[rules]]
+name = "hardcoded-string"
+paths = ["*.php", "*.vue"]
+untranslated = true
+message = "pass it through `t()`"
+
+[[rules]]
+name = "direct-sql"
+paths = ["*.php"]
+calls = ["db.query", ".prepare"]
+message = "go through the storage layer"
+"#;
+
+/// Conformance rules: bucket 4 of `scan`, and `forbidden-pattern`.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Conformance {
+    /// Whether the preset for Nextcloud apps applies. Default: in `scan` alone.
+    pub preset: Option<bool>,
+    pub rules: Vec<ConformanceRule>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ConformanceRule {
+    pub name: String,
+    /// The files that it applies to. Default: all but tests.
+    pub paths: Option<Globs>,
+    /// Forbidden calls: `dd` is the function, `.prepare` a method of anything, and `db.query` a
+    /// method of `db`. The dot also stands for `->` and `::`.
+    #[serde(default)]
+    pub calls: Vec<String>,
+    /// Text that a comment above the file's code must hold.
+    pub file_comment: Option<String>,
+    /// Forbids text in a Vue template, and a literal `message` or `error` in PHP.
+    #[serde(default)]
+    pub untranslated: bool,
+    /// What to do instead.
+    pub message: Option<String>,
+}
+
+impl Conformance {
+    pub fn rules_for<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a ConformanceRule> {
+        static PARSED: LazyLock<Conformance> =
+            LazyLock::new(|| toml::from_str(PRESET).expect("valid preset"));
+        let preset = if self.preset == Some(true) { &PARSED.rules[..] } else { &[] };
+        let kept = preset.iter().filter(|rule| self.rules.iter().all(|own| own.name != rule.name));
+        self.rules
+            .iter()
+            .chain(kept)
+            .filter(move |rule| rule.paths.as_ref().is_none_or(|paths| paths.matches(path)))
+    }
+}

@@ -1,0 +1,153 @@
+//! Where a file breaks a conformance rule.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Language, Outline};
+use crate::config::ConformanceRule;
+use crate::text::{self, TextRange};
+
+#[derive(Debug)]
+pub struct Breach {
+    pub rule: Box<str>,
+    pub range: TextRange,
+    pub what: Box<str>,
+    pub advice: Box<str>,
+}
+
+pub(super) struct File<'a> {
+    pub text: &'a str,
+    pub language: &'a Language,
+    pub outline: &'a Outline,
+    pub first_line: TextRange,
+    /// Whether an offset is outside comments and strings.
+    pub is_code: &'a dyn Fn(usize) -> bool,
+}
+
+impl File<'_> {
+    pub fn breaches(&self, rule: &ConformanceRule) -> Vec<Breach> {
+        let mut found: Vec<(TextRange, String)> = Vec::new();
+        for callee in &rule.calls {
+            found.extend(self.calls(callee).map(|range| {
+                (range, format!("`{}` must not be called", callee.trim_start_matches('.')))
+            }));
+        }
+        if let Some(wanted) =
+            rule.file_comment.as_ref().filter(|wanted| !self.heading_holds(wanted))
+        {
+            found.push((self.first_line, format!("the file's opening comment has no `{wanted}`")));
+        }
+        if rule.untranslated {
+            found.extend(
+                self.untranslated()
+                    .into_iter()
+                    .map(|range| (range, "this text is not translated".to_owned())),
+            );
+        }
+        let advice =
+            rule.message.as_deref().unwrap_or("change it, or suppress the finding with a reason");
+        found
+            .into_iter()
+            .map(|(range, what)| Breach {
+                rule: rule.name.as_str().into(),
+                range,
+                what: what.into(),
+                advice: advice.into(),
+            })
+            .collect()
+    }
+
+    fn calls(&self, callee: &str) -> impl Iterator<Item = TextRange> {
+        let text = self.text;
+        let dotted = callee
+            .trim_end_matches(['(', ')'])
+            .replace("->", ".")
+            .replace("::", ".")
+            .replace('$', "");
+        let mut names: Vec<String> = dotted.split('.').map(str::to_owned).collect();
+        let name = names.pop().unwrap_or_default();
+        let is_call = |&at: &usize| {
+            let after = text[at + name.len()..].trim_start();
+            let mut before = text[..at].trim_end();
+            for receiver in names.iter().rev() {
+                let Some(rest) =
+                    before_separator(before).and_then(|rest| rest.strip_suffix(receiver.as_str()))
+                else {
+                    return false;
+                };
+                if !receiver.is_empty() && rest.ends_with(text::is_identifier_char) {
+                    return false;
+                }
+                before = rest;
+            }
+            // In PHP a dot joins strings.
+            let is_member = before_separator(before).is_some()
+                && !(self.language.name == "php" && before.ends_with('.'));
+            let is_other =
+                names.is_empty() && (is_member || before.ends_with('$') || before.ends_with("new"));
+            let is_declared = self.outline.units.iter().any(|unit| unit.name.start() == at);
+            after.strip_prefix('!').unwrap_or(after).starts_with('(')
+                && !is_other
+                && !is_declared
+                && (self.is_code)(at)
+                && !self.outline.is_in_test(at)
+        };
+        text::whole_words(text, &name)
+            .filter(is_call)
+            .map(|at| TextRange::new(at, at + name.len()))
+            .collect::<Vec<_>>()
+            .into_iter()
+    }
+
+    /// The comments above the first unit, and its own if it is a class.
+    fn heading_holds(&self, wanted: &str) -> bool {
+        let code_starts = self.outline.units.first().map_or(usize::MAX, |unit| unit.range.start());
+        let mut heading =
+            self.outline.comments.iter().take_while(|comment| comment.range.start() < code_starts);
+        heading.any(|comment| comment.range.of(self.text).contains(wanted))
+    }
+
+    fn untranslated(&self) -> Vec<TextRange> {
+        static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"['"](?:message|error)['"]\s*(=>)\s*(['"][A-Z][a-z]+ [^'"\r\n]+['"])"#)
+                .expect("valid pattern")
+        });
+        // Everything in a component that is not text, then text.
+        static TEMPLATE: LazyLock<Regex> = LazyLock::new(|| {
+            let blocks = ["script", "style", "code", "pre", "svg", "i18n", "docs"]
+                .map(|name| format!(r"<{name}[\s>].*?</{name}>"))
+                .join("|");
+            Regex::new(&format!(r#"(?s)<!--.*?-->|{blocks}|\{{\{{.*?\}}\}}|<(?:[^>"']|"[^"]*"|'[^']*')*>|&\w+;|([^<{{&]+)"#)).expect("valid pattern")
+        });
+        let text = self.text;
+        let place = |found: regex::Match| TextRange::within(text, found.as_str().trim());
+        match self.language.name {
+            "php" => MESSAGE
+                .captures_iter(text)
+                .filter(|found| found.get(1).is_some_and(|arrow| (self.is_code)(arrow.start())))
+                .filter_map(|found| found.get(2))
+                .map(place)
+                .collect(),
+            "vue" => {
+                let is_words = |found: &regex::Match| {
+                    found.as_str().chars().filter(|c| c.is_lowercase()).count() > 1
+                };
+                TEMPLATE
+                    .captures_iter(text)
+                    .filter_map(|found| found.get(1))
+                    .filter(is_words)
+                    .map(place)
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+fn before_separator(code: &str) -> Option<&str> {
+    ["?->", "->", "::", "?.", "."]
+        .iter()
+        .find_map(|separator| code.trim_end().strip_suffix(separator))
+        .map(str::trim_end)
+}
