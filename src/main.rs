@@ -8,6 +8,7 @@ mod draft;
 mod git;
 mod ide;
 mod lsp;
+mod matrix;
 mod report;
 mod rules;
 mod scan;

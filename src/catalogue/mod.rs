@@ -6,6 +6,7 @@ mod anchors;
 mod blocks;
 mod directive;
 mod document;
+pub mod markdown;
 mod myst;
 pub mod needs_json;
 mod openspec;

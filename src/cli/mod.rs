@@ -7,6 +7,7 @@ mod check;
 mod draft;
 mod explain;
 mod init;
+mod matrix;
 mod project;
 mod scan;
 mod suggest;
@@ -39,6 +40,8 @@ enum Command {
     Draft(draft::Args),
     /// Print a coverage verdict for each file, as JSON
     Audit(audit::Args),
+    /// Print the traceability matrix: requirement, symbols, tests
+    Matrix(matrix::Args),
     /// Print the likeliest requirements for untagged code
     Suggest(suggest::Args),
     /// Write OpenSpec's six-bucket coverage report
@@ -82,6 +85,7 @@ pub fn run(serve: fn(Option<PathBuf>, Overrides) -> Result<ExitCode>) -> ExitCod
         Command::Check(args) => check::run(&project, &args).map(code),
         Command::Draft(args) => draft::run(&project, &args).map(code),
         Command::Audit(args) => audit::run(&project, &args).map(code),
+        Command::Matrix(args) => matrix::run(&project, &args).map(code),
         Command::Suggest(args) => suggest::run(&project, &args).map(code),
         Command::Scan(args) => scan::scan(&project, &args).map(code),
         Command::Annotate(args) => scan::annotate(&project, &args).map(code),

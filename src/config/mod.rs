@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use conformance::{Conformance, ConformanceRule};
 pub use load::{FILE_NAME, Overrides, config_in, configured_root, git_root, load, root_above};
-pub use patterns::{Globs, TagPattern};
+pub use patterns::{Globs, IdPattern, TagPattern};
 
 use crate::rules::Rule;
 
@@ -32,6 +32,7 @@ pub struct Config {
     /// Whether the project's own error values count as raise sites in Rust and Go.
     pub error_values: bool,
     pub needs: Needs,
+    pub markdown: Markdown,
     pub tags: Tags,
     pub draft: Draft,
     pub conformance: Conformance,
@@ -58,6 +59,24 @@ impl Needs {
             Some(statuses) => statuses.iter().any(|retired| is_it(retired)),
             None => ["rejected", "invalid", "obsolete"].into_iter().any(is_it),
         }
+    }
+}
+
+/// Requirements in plain Markdown.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Markdown {
+    /// The specs, as globs from the root. Default: `specs/**/spec.md`.
+    pub paths: Option<Globs>,
+    /// A regular expression for IDs that the default misses. It replaces the default.
+    pub id_pattern: Option<IdPattern>,
+}
+
+impl Markdown {
+    pub fn is_spec(&self, path: &str) -> bool {
+        let by_default = || path.starts_with("specs/") && path.ends_with("/spec.md");
+        Markup::of_extension(path.rsplit('.').next().unwrap_or_default()) == Some(Markup::Myst)
+            && self.paths.as_ref().map_or_else(by_default, |paths| paths.matches(path))
     }
 }
 

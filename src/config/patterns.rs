@@ -54,24 +54,28 @@ impl TryFrom<Vec<String>> for Globs {
     }
 }
 
-/// A regular expression with a group named `id`.
+/// A regular expression.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(with = "String", inline)]
-pub struct TagPattern(pub Regex);
+pub struct Pattern<const NEEDS_ID_GROUP: bool>(pub Regex);
 
-impl PartialEq for TagPattern {
+/// One with a group named `id`.
+pub type TagPattern = Pattern<true>;
+pub type IdPattern = Pattern<false>;
+
+impl<const NEEDS_ID_GROUP: bool> PartialEq for Pattern<NEEDS_ID_GROUP> {
     fn eq(&self, other: &Self) -> bool {
         self.0.as_str() == other.0.as_str()
     }
 }
 
-impl TryFrom<String> for TagPattern {
+impl<const NEEDS_ID_GROUP: bool> TryFrom<String> for Pattern<NEEDS_ID_GROUP> {
     type Error = String;
 
     fn try_from(written: String) -> Result<Self, String> {
         let regex = Regex::new(&written).map_err(|error| error.to_string())?;
-        if !regex.capture_names().any(|name| name == Some("id")) {
+        if NEEDS_ID_GROUP && !regex.capture_names().any(|name| name == Some("id")) {
             return Err(
                 "a tag pattern needs a group named `id`, as in `Implements (?P<id>\\S+)`".into()
             );

@@ -8,6 +8,7 @@ mod change;
 mod fixes;
 mod gap;
 mod ids;
+mod markdown;
 mod openspec;
 mod placement;
 mod stub;
@@ -50,7 +51,10 @@ pub fn draft(
         .facts(path)
         .zip(snapshot.text(path))
         .with_context(|| format!("cannot analyse {path}"))?;
-    let (placement, mut style) = if openspec::applies(snapshot, path) {
+    let is_plain = markdown::applies(snapshot, path);
+    let (placement, mut style) = if is_plain {
+        (markdown::placement(snapshot, path)?, None)
+    } else if openspec::applies(snapshot, path) {
         (openspec::placement(snapshot, path, &Gap::File.topic(path, facts, &source))?, None)
     } else {
         let kind = style::kind(snapshot, path);
@@ -67,6 +71,7 @@ pub fn draft(
                 let id = ids::fresh(snapshot, style, &topic, &ids, reservations);
                 (stub::render(style, &topic, &id)?, id)
             }
+            None if is_plain => markdown::render(snapshot, &placement, &topic, ids.len())?,
             None => openspec::render(snapshot, &placement, &topic, &ids),
         };
         stubs.push(stub);
@@ -77,7 +82,7 @@ pub fn draft(
         }
         ids.push(id);
     }
-    let text = stubs.join("\n");
+    let text = stubs.join(if stubs[0].starts_with(['-', '+']) { "" } else { "\n" });
     let insertion = placement.insertion(&text);
     let at = insertion.range.start() + insertion.text.find(PLACEHOLDER).unwrap_or_default();
     let rest_of_line =

@@ -121,7 +121,7 @@ fn tagged_spec(snapshot: &Snapshot, source: &WorkspacePath) -> Option<String> {
 }
 
 /// Goes on from the highest number with the prefix of `last`, if that has an ID.
-fn next_id(
+pub(super) fn next_id(
     last: &Requirement,
     on_page: &[std::sync::Arc<Requirement>],
     skip: usize,

@@ -89,9 +89,26 @@ impl<'a> Placement<'a> {
             .and_then(|need| need.written())
             .map_or(page.trim_end().len(), |written| written.directive.outer_end);
         let (line_end, offset) = (text::line_end(page, end), text::next_line_start(page, end));
-        let above = if line_end == offset { "\n\n" } else { "\n" };
+        // A bullet goes on with the list above it.
+        let last_start = self
+            .after
+            .and_then(|need| need.written())
+            .map(|written| &page[written.directive.range.start()..]);
+        let gap = if last_start.is_some_and(|last| {
+            last.get(..2)
+                .is_some_and(|bullet| matches!(bullet, "- " | "+ ") && stubs.starts_with(bullet))
+        }) {
+            ""
+        } else {
+            "\n"
+        };
+        let above = format!("{}{gap}", if line_end == offset { "\n" } else { "" });
         let below =
-            if page[offset..text::line_end(page, offset)].trim().is_empty() { "" } else { "\n" };
+            if gap.is_empty() || page[offset..text::line_end(page, offset)].trim().is_empty() {
+                ""
+            } else {
+                "\n"
+            };
         TextEdit::insert(offset, format!("{above}{stubs}{below}").replace('\n', page.newline()))
     }
 }

@@ -5,8 +5,10 @@ use rayon::prelude::*;
 
 use super::navigation::mentions_in_documents;
 use super::target::{Target, cited_files, mentions, target_at};
+use crate::catalogue::Requirement;
 use crate::draft::Change;
 use crate::sphinx;
+use crate::syntax::Tag;
 use crate::text::{self, TextEdit, TextRange, WorkspacePath};
 use crate::workspace::{Location, Snapshot};
 
@@ -16,23 +18,23 @@ pub fn renameable(
     path: &WorkspacePath,
     offset: usize,
 ) -> Result<Option<(TextRange, String)>> {
-    let Some((range, Target::Requirement(need))) = target_at(snapshot, path, offset) else {
-        return Ok(None);
-    };
+    let Some((range, need)) = requirement_at(snapshot, path, offset) else { return Ok(None) };
     let id = &*need.id;
     if need.spec.as_ref().is_some_and(|spec| spec.is_openspec) {
         bail!("an OpenSpec requirement is renamed in a change, under `RENAMED Requirements`");
     }
-    match snapshot.written().get(id).and_then(|need| need.written()) {
+    match need.written().or_else(|| snapshot.written().get(id)?.written()) {
         None => {
             bail!("`{id}` is not written in this project's documents, so it cannot be renamed here")
         }
         Some(written) if written.anchor == written.directive.title => {
             bail!("`{id}` is generated from its title; give the need an `:id:` first")
         }
-        Some(_) => {
-            Ok(Some((TextRange::new(range.start(), range.start() + id.len()), id.to_owned())))
-        }
+        Some(_) => Ok(Some((
+            id_within(&snapshot.text(path).context("cannot read the file")?, range, id)
+                .unwrap_or(range),
+            id.to_owned(),
+        ))),
     }
 }
 
@@ -43,17 +45,19 @@ pub fn rename(
     new: &str,
 ) -> Result<Option<Change>> {
     let Some((_, old)) = renameable(snapshot, path, offset)? else { return Ok(None) };
-    let Some((_, Target::Requirement(need))) = target_at(snapshot, path, offset) else {
-        return Ok(None);
+    let Some((_, need)) = requirement_at(snapshot, path, offset) else { return Ok(None) };
+    check_new_id(snapshot, need, new)?;
+    let in_tag = |(path, _, tag): (&WorkspacePath, _, &Tag)| {
+        let source = snapshot.text(path).with_context(|| format!("cannot read {path}"))?;
+        let line = source.line_of(tag.range.start()) + 1;
+        let range = id_within(&source, tag.range, &old).with_context(|| format!("{path}:{line} names `{old}` through a constant or a slug; spell the ID out there first"))?;
+        Ok(Location { path: path.clone(), range })
     };
-    check_new_id(snapshot, &old, new)?;
-    let tags = snapshot.tags_of(&old).into_iter().map(|(path, _, tag)| Location {
-        path: path.clone(),
-        range: TextRange::new(tag.range.start(), tag.range.start() + old.len()),
-    });
+    let tags = snapshot.tags_of(&need.key()).into_iter().map(in_tag).collect::<Result<Vec<_>>>()?;
     let in_code: Vec<Location> = snapshot
         .source_paths()
         .into_par_iter()
+        .filter(|_| need.spec.is_none())
         .flat_map_iter(|path| links_in_code(snapshot, path, &old))
         .collect();
     let mut change = Change::default();
@@ -84,14 +88,42 @@ pub fn rename_files(snapshot: &Snapshot, moves: &[(WorkspacePath, WorkspacePath)
     change
 }
 
-fn check_new_id(snapshot: &Snapshot, old: &str, new: &str) -> Result<()> {
+fn requirement_at<'a>(
+    snapshot: &'a Snapshot,
+    path: &'a WorkspacePath,
+    offset: usize,
+) -> Option<(TextRange, &'a Requirement)> {
+    match target_at(snapshot, path, offset)? {
+        (range, Target::Requirement(need)) => Some((range, need)),
+        (range, Target::Tag(_, resolution)) => Some((range, resolution.requirements().first()?)),
+        _ => None,
+    }
+}
+
+/// A tag can have a path or a spec before the ID, and a part after it.
+fn id_within(source: &str, tag: TextRange, id: &str) -> Option<TextRange> {
+    let at = tag.start() + tag.of(source).rfind(id)?;
+    Some(TextRange::new(at, at + id.len()))
+}
+
+fn check_new_id(snapshot: &Snapshot, need: &Requirement, new: &str) -> Result<()> {
+    let old = &*need.id;
+    if let Some(spec) = &need.spec
+        && new != old
+        && snapshot
+            .specs_with_id(new)
+            .iter()
+            .any(|other| other.spec.as_ref().is_some_and(|other| other.name == spec.name))
+    {
+        bail!("{} has a requirement `{new}` already", spec.name);
+    }
     if new.is_empty() || !new.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c)) {
         bail!("`{new}` cannot be an ID: use letters, digits, `_`, `-` and `.`");
     }
     // An ID that only the build still has is free again, unless it is not from a document.
     let is_taken = snapshot.written().get(new).is_some()
         || snapshot
-            .current(new)
+            .current_need(new)
             .is_some_and(|need| need.is_external || snapshot.location_of(need).is_none());
     if new != old && is_taken {
         bail!("there is a requirement `{new}` already");

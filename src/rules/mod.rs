@@ -18,6 +18,8 @@ mod unfinished_draft;
 mod unknown_requirement;
 mod unraised_exception;
 mod unreadable_file;
+mod untested_requirement;
+mod untraced_requirement;
 mod unused_suppression;
 
 use std::sync::Arc;
@@ -35,11 +37,11 @@ pub use uncovered_raise::UNCOVERED_RAISE;
 pub use unknown_requirement::{UNKNOWN_REQUIREMENT, likely_id};
 
 use self::rule::{Check, Definition};
-use crate::catalogue::{Document, Requirement};
+use crate::catalogue::{Document, Requirement, Written};
 use crate::config::Severity;
 use crate::syntax::{FileFacts, Suppression, Tag};
 use crate::text::{TextRange, WorkspacePath};
-use crate::workspace::{Location, Resolution, Role, Snapshot};
+use crate::workspace::{Cited, Location, Resolution, Role, Snapshot};
 
 pub static RULES: &[Rule] = &[
     UNCITED_FILE,
@@ -55,6 +57,8 @@ pub static RULES: &[Rule] = &[
     malformed_spec::MALFORMED_SPEC,
     ARCHIVED_CHANGE,
     FORBIDDEN_PATTERN,
+    untraced_requirement::UNTRACED_REQUIREMENT,
+    untested_requirement::UNTESTED_REQUIREMENT,
     unused_suppression::UNUSED_SUPPRESSION,
     unreadable_file::UNREADABLE_FILE,
 ];
@@ -124,13 +128,7 @@ pub fn check_file(snapshot: &Snapshot, path: &WorkspacePath, view: View) -> Vec<
         suppressions = &facts.suppressions;
     }
     if let Some(document) = snapshot.document(path) {
-        for rule in RULES.iter().filter(|_| {
-            document.needs.iter().all(|need| need.spec.is_none() || need.is_current_spec())
-        }) {
-            if let Check::Document(check) = rule.0.check {
-                check(&DocumentContext { snapshot, path, document }, &mut findings);
-            }
-        }
+        findings.extend(document_faults(snapshot, path));
         for written in
             document.needs.iter().filter(|need| need.spec.is_none() || need.is_current_spec())
         {
@@ -150,6 +148,20 @@ pub fn check_file(snapshot: &Snapshot, path: &WorkspacePath, view: View) -> Vec<
     unused_suppression::apply(snapshot, path, suppressions, &mut findings);
     let mut findings = conclude(snapshot, findings, view);
     findings.sort_by(Finding::order);
+    findings
+}
+
+/// What is wrong with a document itself. The archive is past mending.
+pub fn document_faults(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let document = snapshot.document(path).filter(|document| {
+        document.needs.iter().all(|need| need.spec.is_none() || need.is_current_spec())
+    });
+    for rule in RULES {
+        if let (Check::Document(check), Some(document)) = (rule.0.check, document) {
+            check(&DocumentContext { snapshot, path, document }, &mut findings);
+        }
+    }
     findings
 }
 
@@ -205,6 +217,30 @@ impl NeedContext<'_> {
     /// Whether the need exists in this view.
     fn exists(&self) -> bool {
         self.view == View::Editor || self.snapshot.official().get(&self.need.id).is_some()
+    }
+
+    /// Where the need is written, if it should be cited and no file does so that `is_wanted`,
+    /// which is told whether the file is a test.
+    fn lacking_citation(&self, is_wanted: fn(bool) -> bool) -> Option<&Written> {
+        let (snapshot, need) = (self.snapshot, self.need);
+        let written = self.written?.written().filter(|_| {
+            snapshot.disk.is_complete() && need.covers(&snapshot.config().needs) && self.exists()
+        })?;
+        let role_of = |cited: &Cited| {
+            if let Cited::File(path) = cited {
+                Some(snapshot.source(path).map_or(Role::Product, |source| source.role))
+            } else {
+                None
+            }
+        };
+        let mut citing = snapshot.cited_by(need).filter_map(|(_, cited)| role_of(cited));
+        let is_tagged = || {
+            snapshot
+                .tags_of(&need.key())
+                .iter()
+                .any(|&(_, role, _)| role.is_checked() && is_wanted(role == Role::Test))
+        };
+        (!citing.any(|role| is_wanted(role == Role::Test)) && !is_tagged()).then_some(written)
     }
 
     /// Where `word` stands in the need's directive. Failing that its ID, and then needs.json.

@@ -86,6 +86,9 @@ fn check(
                 }
                 Resolution::MissingFile => format!("there is no `{file}`"),
                 Resolution::MissingAnchor(found) => format!("{found} has no `#{anchor}`"),
+                _ if let Some(spec) = &tag.scope => {
+                    format!("there is no requirement `{id}` in a spec `{spec}`")
+                }
                 _ => format!("there is no requirement `{id}`"),
             };
             findings.push(Finding::new(UNKNOWN_REQUIREMENT, path, tag.range, id, message, help));
@@ -98,5 +101,8 @@ pub fn likely_id<'a>(snapshot: &'a Snapshot, typed: &str) -> Option<&'a str> {
     // A path that is merely near another is not a typing error: the spec has changed.
     let shelves =
         [Some(snapshot.written()), snapshot.built(), Some(snapshot.specs())].into_iter().flatten();
-    shelves.filter(|_| !typed.contains(['/', '#'])).find_map(|shelf| shelf.nearest_id(typed))
+    shelves
+        .filter(|_| !typed.contains(['/', '#']))
+        .find_map(|shelf| shelf.nearest_id(typed))
+        .filter(|likely| *likely != typed)
 }

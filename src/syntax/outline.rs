@@ -15,10 +15,19 @@ pub struct Outline {
     pub aliases: Vec<Alias>,
     /// Comments and docstrings.
     pub comments: Vec<Comment>,
+    pub marks: Vec<Mark>,
     /// Test code in a file that is not a test file.
     pub tests: Vec<TextRange>,
     /// The first offset at which a comment can stand.
     pub code_start: usize,
+}
+
+/// A tag that is written as code, such as a decorator.
+pub struct Mark {
+    pub range: TextRange,
+    pub id: Box<str>,
+    pub scope: Option<Box<str>>,
+    pub is_inherited: bool,
 }
 
 #[derive(Clone, Copy)]

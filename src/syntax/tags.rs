@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Outline, UnitId};
+use super::outline::Mark;
+use super::{Comment, Outline, UnitId};
 use crate::config::TagPattern;
 use crate::text::{self, TextRange};
 
@@ -17,6 +18,10 @@ pub struct Tag {
     pub unit: Option<UnitId>,
     /// It is on test code in a file that is not a test file.
     pub verifies: bool,
+    /// The spec that it says its ID is from.
+    pub scope: Option<Box<str>>,
+    /// On a class or a file, it is on each test in it.
+    pub is_inherited: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -56,7 +61,17 @@ pub(super) fn find(
         Regex::new(r"(?i-u)@ ?specs?:?|@ ?needs?[-_ ]?ids?:?|req(?: ?[-_] ?| )ids? ?:|req-id ")
             .expect("valid pattern")
     });
-    let (mut tags, mut near_misses) = (Vec::new(), Vec::new());
+    let of_mark = |mark: &Mark| Tag {
+        target: TagTarget::Requirement(mark.id.clone()),
+        range: mark.range,
+        unit: outline.owner(Comment::new(mark.range)),
+        verifies: false,
+        scope: mark.scope.clone(),
+        is_inherited: mark.is_inherited,
+    };
+    let (mut tags, mut near_misses) =
+        (Vec::from_iter(outline.marks.iter().map(of_mark)), Vec::new());
+    tags.sort_by_key(|tag| tag.range);
     let mut examples = Examples::default();
     let mut previous_end = 0;
     if patterns.is_empty() && !ANY_MARKER.is_match(text) {
@@ -86,10 +101,13 @@ pub(super) fn find(
                     range: TextRange::within(text, written),
                     unit: outline.owner(comment).map(|id| whole_property(outline, id)),
                     verifies: outline.is_in_test(comment.subject),
+                    scope: None,
+                    is_inherited: false,
                 });
             }
         }
     }
+    tags.sort_by_key(|tag| tag.range);
     (tags, near_misses)
 }
 
@@ -156,7 +174,7 @@ fn targets<'a>(line: &'a str, patterns: &[TagPattern]) -> Vec<(&'a str, TagTarge
             unread = rest;
         }
     }
-    for TagPattern(pattern) in patterns {
+    for pattern in patterns.iter().map(|pattern| &pattern.0) {
         let groups = pattern.captures_iter(line).filter_map(|found| found.name("id"));
         ids.extend(
             groups.flat_map(|id| id.as_str().split(',')).map(str::trim).filter(|id| !id.is_empty()),

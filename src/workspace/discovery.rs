@@ -28,7 +28,7 @@ pub struct Discovery {
 impl Discovery {
     pub const ADVICE: &str = "\
 looked for: needs.json in the root, in build and git-ignored folders and where ubproject.toml says; \
-need directives in .rst and .md files; openspec/specs
+need directives in .rst and .md files; openspec/specs; specs/**/spec.md
 help: build one with `sphinx-build -b needs docs docs/_build/needs`, name one with `--needs FILE`, \
 or write a first requirement with `reqlens draft FILE --write`";
 

@@ -35,7 +35,7 @@ pub struct Disk {
     pub documents: Arc<BTreeMap<WorkspacePath, Page>>,
     /// The Sphinx needs in the documents.
     pub(super) written: Arc<Layer>,
-    /// The requirements that no build stands between: OpenSpec's, but for its archive.
+    /// The requirements that no build stands between: Markdown's, and OpenSpec's but for its archive.
     pub(super) specs: Arc<Layer>,
     pub(super) opsx_ignore: Option<Arc<ignore::gitignore::Gitignore>>,
     pub sources: Arc<BTreeMap<WorkspacePath, Source>>,

@@ -332,6 +332,14 @@ impl Disk {
         text: Arc<Text>,
         markup: Markup,
     ) -> Document {
+        let markdown = &self.config.markdown;
+        if markdown.is_spec(path) && OpenSpecFile::of(path).is_none() {
+            return crate::catalogue::markdown::parse(
+                path,
+                text,
+                markdown.id_pattern.as_ref().map(|pattern| &pattern.0),
+            );
+        }
         Document::parse(path, text, markup, sphinx::project_of(&self.sphinx, path))
     }
 
@@ -343,6 +351,9 @@ impl Disk {
                 .openspec_bases
                 .iter()
                 .any(|base| **base == *file.base.trim_end_matches('/'));
+        }
+        if self.config.markdown.is_spec(path) {
+            return true;
         }
         let in_project = |project: &SphinxProject| project.builds(path);
         if self.sphinx.is_empty() {

@@ -169,7 +169,12 @@ impl Snapshot {
         let built = self.built().into_iter().flat_map(Requirements::all);
         let needs =
             self.written().all().chain(built.filter(|need| self.written().get(&need.id).is_none()));
-        needs.chain(self.once_each(self.specs().all().collect()))
+        needs.chain(self.all_specs())
+    }
+
+    /// The specs' requirements, once each and sorted.
+    pub fn all_specs(&self) -> Vec<&Arc<Requirement>> {
+        self.once_each(self.specs().all().collect())
     }
 
     /// What `select` picks from any part, in its current form, once each and sorted.

@@ -74,10 +74,15 @@ impl Snapshot {
             {
                 _ if target.contains("://") => Resolution::Elsewhere,
                 // `ZRC-016/018` is an ID.
-                Some(path) if self.current(target).is_none() => {
+                Some(path)
+                    if (path.ends_with(".md")
+                        || path.contains("openspec/")
+                        || tag.scope.is_none())
+                        && self.current(target).is_none() =>
+                {
                     self.resolve_path(from, path, target.get(path.len() + 1..).unwrap_or_default())
                 }
-                _ => self.resolve_id(target),
+                _ => self.resolve_id(target, tag.scope.as_deref()),
             },
         )
     }
@@ -136,7 +141,7 @@ impl Snapshot {
         let mut index = TagIndex::default();
         let files =
             self.source_paths().into_iter().filter_map(|path| Some((path, self.facts(path)?)));
-        let mut known = FxHashMap::<(&str, WorkspacePath), Vec<String>>::default();
+        let mut known = FxHashMap::<_, Vec<String>>::default();
         for (path, FileFacts { tags, .. }) in files.filter(|(_, facts)| !facts.tags.is_empty()) {
             let base = self.openspec_base(path);
             for (position, (tag, target)) in tags
@@ -144,7 +149,7 @@ impl Snapshot {
                 .enumerate()
                 .filter_map(|(position, tag)| Some((position, (tag, tag.requirement()?))))
             {
-                let keys = known.entry((target, base.clone())).or_insert_with(|| {
+                let keys = known.entry((target, &tag.scope, base.clone())).or_insert_with(|| {
                     let needs = self
                         .resolve(path, tag)
                         .map(|found| found.requirements())
@@ -163,20 +168,45 @@ impl Snapshot {
         index
     }
 
-    fn resolve_id(&self, id: &str) -> Resolution<'_> {
-        if let Some(need) = self.current_need(id) {
+    fn resolve_id(&self, id: &str, scope: Option<&str>) -> Resolution<'_> {
+        let mut found = scope.map(|scope| self.in_spec(scope, id)).unwrap_or_default();
+        if let Some(need) = self.current_need(id).filter(|_| found.is_empty()) {
             return if self.needs().get(id).is_some() {
                 Resolution::Requirement(need)
             } else {
                 Resolution::Unbuilt(need)
             };
         }
-        match self.specs_with_id(id) {
-            found if found.len() > 1 => Resolution::Ambiguous(found),
-            found => {
-                found.first().map_or(Resolution::UnknownId, |need| Resolution::Requirement(need))
-            }
+        if scope.is_none() {
+            found = self.specs_with_id(id);
         }
+        // `4D-FR-001`, `020-login:FR-001` and `020-login#FR-001` name their spec.
+        let splits = id
+            .match_indices(['-', ':', '#', '_'])
+            .map(|(at, _)| self.in_spec(&id[..at], &id[at + 1..]));
+        let found = std::iter::once(found)
+            .chain(splits)
+            .find(|found| !found.is_empty())
+            .unwrap_or_default();
+        match found[..] {
+            [] => Resolution::UnknownId,
+            [only] => Resolution::Requirement(only),
+            _ => Resolution::Ambiguous(found),
+        }
+    }
+
+    /// A spec is named whole, or by the start of its name up to a dash.
+    fn in_spec(&self, name: &str, id: &str) -> Vec<&Arc<Requirement>> {
+        let rest = |need: &Requirement| {
+            let own = &need.spec.as_ref()?.name;
+            own.get(..name.len())
+                .filter(|start| start.eq_ignore_ascii_case(name))
+                .map(|_| own[name.len()..].chars().next())
+        };
+        let mut found = self.specs_with_id(id);
+        let is_whole = found.iter().any(|need| rest(need) == Some(None));
+        found.retain(|need| rest(need) == Some((!is_whole).then_some('-')));
+        found
     }
 
     /// One for each spec that defines the ID: the canonical one, if it is not removed.

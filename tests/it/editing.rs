@@ -44,7 +44,10 @@ fn the_whole_loop() {
     editor.fix("client.py", "AuthError", "Draft a requirement");
     let pending = editor.expect("client.py", &["pending-need"]);
     assert_holds(&pending[0].to_string(), &["CREQ_client_02", "save docs/reqs.rst and rebuild"]);
-    editor.expect("docs/reqs.rst", &["unfinished-draft"]);
+    editor.expect(
+        "docs/reqs.rst",
+        &["untested-requirement", "untested-requirement", "unfinished-draft"],
+    );
     assert_eq!(editor.expect_message("window/showDocument", "reqs.rst")["takeFocus"], true);
 
     editor.save("docs/reqs.rst");

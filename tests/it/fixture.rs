@@ -118,6 +118,15 @@ impl Project {
         self.run(&["check", "--format", "json"]).json()["diagnostics"].as_array().unwrap().clone()
     }
 
+    /// Without the hints on requirements that nothing cites.
+    #[track_caller]
+    pub fn faults(&self) -> Vec<Value> {
+        let is_fault = |finding: &Value| {
+            !matches!(text(&finding["rule"]), "untraced-requirement" | "untested-requirement")
+        };
+        self.findings().into_iter().filter(is_fault).collect()
+    }
+
     /// The subjects of one rule's findings.
     #[track_caller]
     pub fn subjects(&self, rule: &str) -> Vec<String> {

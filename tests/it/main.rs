@@ -10,6 +10,8 @@ mod drafts;
 mod editing;
 mod fixture;
 mod languages;
+mod markdown;
+mod matrix;
 mod navigation;
 mod openspec;
 mod python;

@@ -102,7 +102,7 @@ fn every_form_of_target_resolves() {
         .map(Into::into),
     );
     assert_eq!(
-        with_tags(&targets.iter().map(String::as_str).collect::<Vec<_>>()).findings(),
+        with_tags(&targets.iter().map(String::as_str).collect::<Vec<_>>()).faults(),
         [serde_json::Value::Null; 0]
     );
 }
@@ -117,7 +117,7 @@ fn what_dangles_says_why() {
         "openspec/changes/never/tasks.md#task-1",
         "exclude",
     ];
-    let findings = with_tags(&targets).findings();
+    let findings = with_tags(&targets).faults();
     assert!(findings.iter().all(|finding| finding["rule"] == "unknown-requirement"));
     expect![[r#"
         openspec/specs/invoices/spec.md has no `#requirement-only-an-example`
@@ -214,7 +214,7 @@ fn specs_count_beside_a_build_and_exemptions_hold() {
     );
     assert_eq!(
         project
-            .findings()
+            .faults()
             .iter()
             .map(|finding| text(&finding["path"]).to_owned())
             .collect::<Vec<_>>(),
@@ -263,7 +263,7 @@ fn a_draft_is_a_requirement_with_a_scenario() {
     for file in ["login.py", "weather.py"] {
         assert_eq!(project.run(&["draft", file, "--write"]).code, 0);
     }
-    assert!(project.findings().iter().all(|finding| finding["rule"] == "unfinished-draft"));
+    assert!(project.faults().iter().all(|finding| finding["rule"] == "unfinished-draft"));
     expect![[r#"
         ### REQ-LOGIN-001: Lock a password after failed attempts
         The system SHALL lock the account.

@@ -9,6 +9,7 @@
 mod imports;
 mod lexer;
 pub mod literals;
+mod marks;
 mod plumbing;
 mod raises;
 mod units;
@@ -39,6 +40,7 @@ fn outline(text: &str, _: Options, parser: &mut Reparser) -> Result<Outline, Str
     let lexed = lexer::lex(text)?;
     let mut outline = Outline { definitions: definitions(&lexed.code), ..Outline::default() };
     units::collect(text, &lexed, parser, &mut outline)?;
+    outline.marks = marks::collect(text, &lexed);
     raises::collect(&lexed, &mut outline);
     outline.comments.extend(lexed.comments.iter().copied().map(Comment::new));
     outline.comments.sort_by_key(|comment| comment.range);

@@ -94,7 +94,39 @@ pub fn visit<'a>(walker: &mut Walker<'a>, node: Node<'a>, bindings: &Bindings) -
             let Binding { name, whole, public, .. } = binding(walker, node, bindings)?;
             walker.class(name, whole, public).is_class = false;
         }
+        "call_expression" => _ = test_case(walker, node),
         _ => {}
+    }
+    Some(())
+}
+
+/// `it("adds", () => { … })` is a unit named by its description, and `describe` a scope of them.
+fn test_case<'a>(walker: &mut Walker<'a>, call: Node<'a>) -> Option<()> {
+    let callee = walker.field(call, "function");
+    let is_suite =
+        matches!(callee, "describe" | "suite" | "test.describe") || callee.starts_with("describe.");
+    let is_case =
+        matches!(callee.split('.').next()?, "it" | "test") && !callee.starts_with("test.step");
+    let arguments = call.child_by_field_name("arguments").filter(|_| is_suite || is_case)?;
+    let name = arguments
+        .named_child(0)
+        .filter(|name| matches!(name.kind(), "string" | "template_string"))?;
+    let body = Some(
+        crate::syntax::parser::named_children(arguments)
+            .find_map(|argument| argument.child_by_field_name("body"))?,
+    );
+    let whole = walker.with_wrappers(call, &["expression_statement"]);
+    if is_suite {
+        walker.class(name, whole, false).is_class = false;
+    } else {
+        walker.function(Function {
+            name,
+            owner: None,
+            whole,
+            body,
+            public: false,
+            part: Part::Plain,
+        });
     }
     Some(())
 }

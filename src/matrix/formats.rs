@@ -1,0 +1,167 @@
+//! The matrix as Markdown, CSV and one HTML page. In each, a requirement's text stays text.
+
+use std::io::{self, Write};
+
+use super::{Matrix, Row, Symbol};
+use crate::text::markdown::{code, escaped};
+use crate::text::one_line;
+
+/// A share with one decimal, never rounded up to all or down to none.
+pub fn percent(part: usize, whole: usize) -> String {
+    let share = 100.0 * part as f64 / whole.max(1) as f64;
+    format!("{:.1}%", if part == 0 || part == whole { share } else { share.clamp(0.1, 99.9) })
+}
+
+pub fn markdown(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
+    let summary = &matrix.summary;
+    let share = |part| format!("{part} ({})", percent(part, summary.requirements));
+    writeln!(
+        out,
+        "# Traceability matrix: {}\n\n## At a glance\n\n| Item | Value |\n|---|---|",
+        cell(matrix.spec.unwrap_or(&matrix.project))
+    )?;
+    writeln!(
+        out,
+        "| Requirements | {} |\n| Traced | {} |\n| Untraced | {} |",
+        summary.requirements,
+        share(summary.traced),
+        summary.untraced
+    )?;
+    writeln!(
+        out,
+        "| Cited from tests | {} |\n| Traced but not cited from tests | {} |\n",
+        share(summary.tested),
+        summary.traced_not_tested
+    )?;
+    let caveat = if matrix.has_results {
+        "Each test shows its result in the JUnit files."
+    } else {
+        "A test's citation shows intent, not that the test ran; `--junit` adds results."
+    };
+    writeln!(out, "{caveat}")?;
+    if !matrix.untraced_groups.is_empty() {
+        let group = |group: &super::Group| {
+            format!(
+                "{}{} ({})",
+                code(&group.group),
+                group.spec.map(|spec| format!(" in {}", cell(spec))).unwrap_or_default(),
+                group.count
+            )
+        };
+        writeln!(
+            out,
+            "\nThe densest untraced groups: {}.",
+            matrix.untraced_groups.iter().map(group).collect::<Vec<_>>().join(", ")
+        )?;
+    }
+    if !matrix.notes.is_empty() {
+        writeln!(out, "\n## Notes\n")?;
+        matrix.notes.iter().try_for_each(|note| writeln!(out, "- {}", cell(note)))?;
+    }
+    let place = |symbol: &Symbol| {
+        let name = if symbol.symbol.is_empty() {
+            String::new()
+        } else {
+            format!("{} ", code_cell(symbol.symbol))
+        };
+        format!("{name}{}:{}", cell(symbol.path), symbol.line)
+    };
+    let list =
+        |items: Vec<String>| if items.is_empty() { "none".to_owned() } else { items.join("<br>") };
+    for rows in matrix.requirements.chunk_by(|a, b| a.spec == b.spec) {
+        writeln!(
+            out,
+            "\n## {}\n\n| Requirement | Symbols | Tests |\n|---|---|---|",
+            rows[0].spec.map_or("Needs".to_owned(), cell)
+        )?;
+        for row in rows {
+            let tests = row.tests.iter().map(|test| {
+                format!(
+                    "{}{}",
+                    place(&test.place),
+                    test.result.map(|result| format!(" **{}**", result.name())).unwrap_or_default()
+                )
+            });
+            let written = row
+                .path
+                .as_ref()
+                .zip(row.line)
+                .map(|(path, line)| format!("<br>{}:{line}", cell(path)))
+                .unwrap_or_default();
+            writeln!(
+                out,
+                "| {} {}{written} | {} | {} |",
+                code_cell(row.id),
+                cell(row.title),
+                list(row.symbols.iter().map(place).collect()),
+                list(tests.collect())
+            )?;
+        }
+    }
+    Ok(())
+}
+
+/// A table splits at `|` even inside code.
+fn cell(text: &str) -> String {
+    escaped(&one_line(text)).replace(r"\|", "|").replace('|', r"\|")
+}
+
+fn code_cell(text: &str) -> String {
+    code(text).replace('|', r"\|")
+}
+
+/// One row for each requirement, with its symbols and its tests each on a line of their cell.
+pub fn csv(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
+    let mut writer = csv::Writer::from_writer(out);
+    writer.write_record([
+        "id", "spec", "title", "status", "path", "line", "traced", "tested", "symbols", "tests",
+    ])?;
+    let place = |symbol: &Symbol| {
+        format!("{}:{} {}", symbol.path, symbol.line, symbol.symbol).trim_end().to_owned()
+    };
+    let yes_or_no = |is_so: bool| if is_so { "yes" } else { "no" };
+    for Row { id, spec, title, status, path, line, symbols, tests } in &matrix.requirements {
+        let all_symbols = symbols.iter().map(place).collect::<Vec<_>>().join("\n");
+        let test = |test: &super::Test| {
+            format!(
+                "{}{}",
+                place(&test.place),
+                test.result.map(|result| format!(" ({})", result.name())).unwrap_or_default()
+            )
+        };
+        let all_tests = tests.iter().map(test).collect::<Vec<_>>().join("\n");
+        let line = line.map(|line| line.to_string()).unwrap_or_default();
+        let cells = [
+            id,
+            spec.unwrap_or_default(),
+            title,
+            status,
+            path.as_deref().unwrap_or_default(),
+            &line,
+            yes_or_no(!symbols.is_empty()),
+            yes_or_no(!tests.is_empty()),
+            &all_symbols,
+            &all_tests,
+        ];
+        // A spreadsheet would run a cell that starts like a formula.
+        writer.write_record(cells.map(|cell| {
+            if cell.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) {
+                format!("'{cell}")
+            } else {
+                cell.to_owned()
+            }
+        }))?;
+    }
+    writer.flush()
+}
+
+pub fn html(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
+    let page = include_str!("page/page.html")
+        .replacen("/*CSS*/", include_str!("page/page.css"), 1)
+        .replacen("/*JS*/", include_str!("page/page.js"), 1);
+    // The data goes in last, so that nothing in it is taken for a marker, and with no `<` to end its element.
+    out.write_all(
+        page.replacen("/*DATA*/", &serde_json::to_string(matrix)?.replace('<', r"\u003c"), 1)
+            .as_bytes(),
+    )
+}
