@@ -31,6 +31,10 @@ pub struct Config {
     pub tests: Option<Globs>,
     /// Whether the project's own error values count as raise sites in Rust and Go.
     pub error_values: bool,
+    /// Which findings fail `check`, and stand out in the editor.
+    pub mode: Mode,
+    /// What `additions` compares against. Default: `origin/HEAD`.
+    pub base: Option<String>,
     pub needs: Needs,
     pub markdown: Markdown,
     pub tags: Tags,
@@ -38,6 +42,18 @@ pub struct Config {
     pub conformance: Conformance,
     /// A severity for each rule that should not have its default.
     pub rules: BTreeMap<Rule, Severity>,
+}
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema, clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// Every finding counts; the verdict depends on the tree alone
+    #[default]
+    Full,
+    /// Only findings that the merge base of the base and HEAD did not have
+    Additions,
 }
 
 /// The Sphinx-Needs catalogue.
