@@ -1,5 +1,6 @@
 //! reqlens shows which code no requirement accounts for. docs/architecture.md maps the modules.
 
+mod api;
 mod audit;
 mod catalogue;
 mod cli;

@@ -2,6 +2,7 @@
 //!
 //! Results go to stdout, notes and errors to stderr.
 
+mod api;
 mod audit;
 mod check;
 mod draft;
@@ -48,6 +49,8 @@ enum Command {
     Scan(scan::ScanArgs),
     /// Tag the code that the scan matches with confidence
     Annotate(scan::AnnotateArgs),
+    /// List the public symbols
+    Api(api::Args),
     /// Print a rule's page, or list the rules
     Explain(explain::Args),
     /// Write a reqlens.toml from what the project holds
@@ -89,6 +92,7 @@ pub fn run(serve: fn(Option<PathBuf>, Overrides) -> Result<ExitCode>) -> ExitCod
         Command::Suggest(args) => suggest::run(&project, &args).map(code),
         Command::Scan(args) => scan::scan(&project, &args).map(code),
         Command::Annotate(args) => scan::annotate(&project, &args).map(code),
+        Command::Api(args) => api::run(&project, &args).map(code),
         Command::Explain(args) => explain::run(&args).map(code),
         Command::Init => init::run(&project).map(code),
         Command::Schema => print(&config::schema()).map(|()| ExitCode::SUCCESS),

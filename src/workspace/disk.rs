@@ -38,6 +38,7 @@ pub struct Disk {
     /// The requirements that no build stands between: Markdown's, and OpenSpec's but for its archive.
     pub(super) specs: Arc<Layer>,
     pub(super) opsx_ignore: Option<Arc<ignore::gitignore::Gitignore>>,
+    pub(super) sdk_ignore: Option<Arc<ignore::gitignore::Gitignore>>,
     pub sources: Arc<BTreeMap<WorkspacePath, Source>>,
     pub(super) index: Arc<Index>,
     pub(super) modules: Arc<Modules>,

@@ -75,6 +75,8 @@ impl Loader {
         disk.listing = Arc::new(listing);
         disk.opsx_ignore =
             super::listing::read_ignore_file(&disk.root, &disk.root.join(".opsx-ignore"));
+        disk.sdk_ignore =
+            super::listing::read_ignore_file(&disk.root, &disk.root.join(".sdk-parse-ignore"));
         let own_files: Vec<_> = disk
             .listing
             .files

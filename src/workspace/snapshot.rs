@@ -156,6 +156,14 @@ impl Snapshot {
             .is_some_and(|ignore| ignore.matched_path_or_any_parents(path, false).is_ignore())
     }
 
+    /// Whether `.sdk-parse-ignore` matches a file.
+    pub fn is_sdk_ignored(&self, path: &str) -> bool {
+        self.disk
+            .sdk_ignore
+            .as_ref()
+            .is_some_and(|ignore| ignore.matched_path_or_any_parents(path, false).is_ignore())
+    }
+
     pub fn exists(&self, path: &WorkspacePath) -> bool {
         self.is_open(path) || path.absolute(&self.disk.root).symlink_metadata().is_ok()
     }

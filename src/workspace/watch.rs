@@ -218,9 +218,11 @@ impl Worker {
     fn matters(&self, path: &Path, changes_names: bool) -> bool {
         let disk = self.loader.disk();
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        if matches!(&*name, "needs.json" | ".gitignore" | ".ignore" | ".opsx-ignore")
-            || [disk.discovery.chosen.as_deref(), self.loader.config_override()]
-                .contains(&Some(path))
+        if matches!(
+            &*name,
+            "needs.json" | ".gitignore" | ".ignore" | ".opsx-ignore" | ".sdk-parse-ignore"
+        ) || [disk.discovery.chosen.as_deref(), self.loader.config_override()]
+            .contains(&Some(path))
         {
             return true;
         }
