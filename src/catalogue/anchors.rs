@@ -29,6 +29,7 @@ impl Document {
         let by_name = || {
             first(&|anchor| squashed(&anchor.heading) == wanted)
                 .or_else(|| first(&|anchor| self.other_names(anchor).contains(&wanted)))
+                .or_else(|| self.repeated_heading(&written))
         };
         if let Some(anchor) = if number.is_some() {
             first(&has_number)
@@ -52,7 +53,7 @@ impl Document {
                 .anchors
                 .iter()
                 .filter(|anchor| matches!(anchor.kind, AnchorKind::Task { is_checkbox: true, .. }));
-            let counted = || {
+            let mut counted = || {
                 Some((
                     checkboxes.nth(number.parse::<usize>().ok()?.checked_sub(1)?)?,
                     Match::ByPosition,
@@ -61,7 +62,7 @@ impl Document {
             return section
                 .filter(|_| numbers_subtasks)
                 .map(|anchor| (anchor, Match::Exact))
-                .or_else(counted);
+                .or_else(|| if self.numbers_each_checkbox() { None } else { counted() });
         }
         let words = written
             .split('-')
@@ -77,6 +78,26 @@ impl Document {
         let mut opened = self.anchors.iter().filter(opens);
         let anchor = opened.next()?;
         Some((anchor, if opened.next().is_none() { Match::Exact } else { Match::Loose }))
+    }
+
+    /// GitHub's slugs for a heading that repeats end in `-1`, `-2` and so on.
+    fn repeated_heading(&self, written: &str) -> Option<&Anchor> {
+        let (name, repeat) = written.rsplit_once('-')?;
+        let repeat = repeat.parse().ok().filter(|&repeat: &usize| repeat > 0)?;
+        let name = squashed(name);
+        self.anchors.iter().filter(|anchor| squashed(&anchor.heading) == name).nth(repeat)
+    }
+
+    /// Whether every checkbox has a whole number of its own, so that a missing number is a task
+    /// that is gone, and counting would find another.
+    fn numbers_each_checkbox(&self) -> bool {
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.anchors.iter().all(|anchor| match &anchor.kind {
+            AnchorKind::Task { number, is_checkbox: true, .. } => number
+                .as_ref()
+                .is_some_and(|own| own.parse::<u32>().is_ok_and(|own| seen.insert(own))),
+            _ => true,
+        })
     }
 
     /// The text after the colon; for a requirement also its ID, and its title without the ID.

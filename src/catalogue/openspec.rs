@@ -45,9 +45,11 @@ pub(super) fn parse(path: &WorkspacePath, file: OpenSpecFile, text: Arc<Text>) -
     let mut document = Document::default();
     let status =
         text::lines(blocks.front_matter.of(&text)).find_map(|line| line.strip_prefix("status:"));
-    let status = status.map(|status| status.trim().trim_matches(['"', '\'']));
+    let status = status
+        .and_then(|status| status.split('#').next())
+        .map(|status| status.trim().trim_matches(['"', '\'']).to_lowercase());
     document.redirect = status
-        .filter(|status| matches!(*status, "redirect" | "deprecated" | "moved"))
+        .filter(|status| matches!(&**status, "redirect" | "deprecated" | "moved"))
         .map(Into::into);
     if let Some(capability) = file.capability.filter(|_| document.redirect.is_none()) {
         read_requirements(path, file, capability, &text, &blocks, &mut document);
@@ -100,7 +102,9 @@ fn read_requirements(
                     entries.push(Entry { block, id, title, text: block.body(text), status })
                 }
                 None if level <= 2 => {
-                    status = if line.starts_with("REMOVED") { "removed" } else { "" }
+                    let is_removed = line.starts_with("REMOVED")
+                        || line.eq_ignore_ascii_case("removed requirements");
+                    status = if is_removed { "removed" } else { "" }
                 }
                 None => {}
             },
@@ -225,11 +229,17 @@ fn task<'a>(path: &WorkspacePath, block: &Block, text: &'a str) -> Option<(Ancho
 
 /// The IDs and `capability#anchor` references in a task, with `A-001..003` and `A-002/003` spelt out.
 fn named_requirements(task: &str) -> Vec<Box<str>> {
-    static LINK: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"([\w-]+)(?:/spec\.md)?#([\w-]+)").expect("valid pattern"));
+    static LINK: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"([\w-]+(?:/[\w-]+)*?)(?:/spec\.md)?#([\w-]+)").expect("valid pattern")
+    });
     const LONGEST_RUN: u32 = 50;
-    let mut names: Vec<Box<str>> =
-        LINK.captures_iter(task).map(|link| format!("{}#{}", &link[1], &link[2]).into()).collect();
+    let name = |link: regex::Captures| {
+        // Capabilities can nest, so all of a path below `specs` is the name.
+        let path = format!("/{}", &link[1]);
+        let capability = path.rsplit_once("/specs/").map_or(&link[1], |(_, below)| below);
+        format!("{capability}#{}", &link[2]).into()
+    };
+    let mut names: Vec<Box<str>> = LINK.captures_iter(task).map(name).collect();
     for id in ids_in(task).filter(|id| !task[..TextRange::within(task, id).start()].ends_with('#'))
     {
         let first = id.split('/').next().unwrap_or(id);
@@ -270,6 +280,13 @@ fn faults(
         problem: "has a requirement without a title".into(),
         cure: "write one after the colon",
     }));
+    let near_misses =
+        blocks.all.iter().filter(|block| is_colonless(block, text)).map(|block| block.line);
+    faults.extend(near_misses.chain(false_headings(text)).map(|range| Fault {
+        range,
+        problem: "has a line that is not read as a requirement".into(),
+        cure: "write `### Requirement: title`, with a plain space and a colon",
+    }));
     // A delta can do no more than rename.
     let renames = file.stage != Stage::Canonical && text.contains("RENAMED Requirements");
     if document.needs.is_empty() && faults.is_empty() && !renames {
@@ -284,6 +301,28 @@ fn faults(
         });
     }
     faults.into_iter()
+}
+
+/// A heading that has scenarios and lacks its colon.
+fn is_colonless(block: &Block, text: &str) -> bool {
+    let line = block.line.of(text);
+    block.kind == BlockKind::Heading(3)
+        && line.starts_with("Requirement ")
+        && requirement_heading(line).is_none()
+        && block.extent.of(text).contains("Scenario:")
+}
+
+/// Lines that Markdown takes for prose, for want of a plain space after the hashes.
+fn false_headings(text: &str) -> impl Iterator<Item = TextRange> {
+    static HEADING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^#{2,4}(?:\u{a0}\s*)?(?:Requirement\s*:|REQ-)").expect("valid pattern")
+    });
+    let mut is_fenced = false;
+    let is_false = move |line: &&str| {
+        is_fenced ^= ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence));
+        !is_fenced && line.starts_with('#') && HEADING.is_match(line)
+    };
+    text::lines(text).filter(is_false).map(|line| TextRange::within(text, line))
 }
 
 #[cfg(test)]

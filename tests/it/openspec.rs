@@ -325,3 +325,42 @@ return ['error' => 'Not found here', 'message' => $l->t('Not found')];
 "#,
     );
 }
+
+#[test]
+fn a_repeated_heading_resolves_and_a_deleted_task_does_not() {
+    let project = Project::new(
+        "
+//- /openspec/specs/a/spec.md
+### Requirement: Send
+#### Scenario: Success
+### Requirement: Lock
+#### Scenario: Success
+//- /openspec/changes/c/tasks.md
+- [x] task-1 First
+- [x] task-3 Third
+//- /a.py
+# @spec openspec/specs/a/spec.md#scenario-success-1
+# @spec openspec/specs/a/spec.md#scenario-success-2
+# @spec openspec/changes/c/tasks.md#task-2",
+    );
+    assert_eq!(
+        project.subjects("unknown-requirement"),
+        ["openspec/specs/a/spec.md#scenario-success-2", "openspec/changes/c/tasks.md#task-2"]
+    );
+}
+
+#[test]
+fn a_heading_that_just_misses_is_reported() {
+    for (lines, faults) in [
+        ("###\u{a0}Requirement: Lock", 1),
+        ("###Requirement: Lock", 1),
+        ("### Requirement Lock\n#### Scenario: Success", 1),
+        ("### Requirement levels", 0),
+        ("```\n###Requirement: Lock\n```", 0),
+    ] {
+        let project = Project::new(&format!(
+            "//- /a.py\nx = 1\n//- /openspec/specs/a/spec.md\n### Requirement: Send\n\n{lines}"
+        ));
+        assert_eq!(project.subjects("malformed-spec").len(), faults, "{lines}");
+    }
+}
