@@ -1,5 +1,7 @@
 //! `reqlens scan` and `reqlens annotate`
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -47,14 +49,15 @@ pub fn annotate(project: &ProjectArgs, args: &AnnotateArgs) -> Result<Outcome> {
     let (snapshot, _) = project.load(&[])?;
     let scan = with_progress(|progress| Scan::of_units(&snapshot, progress))?;
     let is_asked = |name: &str| args.capability.as_ref().is_none_or(|asked| asked == name);
-    if !snapshot
-        .specs()
-        .all()
-        .any(|need| need.spec.as_ref().is_some_and(|spec| is_asked(&spec.name)))
-        && args.capability.is_some()
-    {
+    let is_known = |name: &&str| {
+        snapshot
+            .specs()
+            .all()
+            .any(|need| need.spec.as_ref().is_some_and(|spec| &*spec.name == *name))
+    };
+    if let Some(name) = args.capability.as_deref().filter(|name| !is_known(name)) {
         anyhow::bail!(
-            "there is no such capability\nhelp: give the name of a folder in openspec/specs"
+            "there is no capability `{name}`\nhelp: give the name of a folder in openspec/specs"
         );
     }
     let (to_review, sure): (Vec<&Matched>, Vec<_>) = scan
@@ -80,13 +83,14 @@ pub fn annotate(project: &ProjectArgs, args: &AnnotateArgs) -> Result<Outcome> {
         };
         print(&change.texts().map(diff).collect::<String>())?;
     }
+    let tagged: BTreeSet<_> = sure.iter().map(|entry| &entry.file).collect();
     let outcome = if args.write { "added" } else { "`--write` adds" };
     note(
         "note",
         &format!(
             "{outcome} {} in {}; left {} for review",
             counted(sure.len(), "tag"),
-            counted(change.files.len(), "file"),
+            counted(tagged.len(), "file"),
             to_review.len()
         ),
     );

@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 
 use super::Globs;
 
@@ -48,6 +49,7 @@ message = "go through the storage layer"
 pub struct Conformance {
     /// Whether the preset for Nextcloud apps applies. Default: in `scan` alone.
     pub preset: Option<bool>,
+    #[serde(deserialize_with = "effective_rules")]
     pub rules: Vec<ConformanceRule>,
 }
 
@@ -81,4 +83,22 @@ impl Conformance {
             .chain(kept)
             .filter(move |rule| rule.paths.as_ref().is_none_or(|paths| paths.matches(path)))
     }
+}
+
+/// A call that can match nothing would pass every file in silence.
+fn effective_rules<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<ConformanceRule>, D::Error> {
+    let rules = Vec::<ConformanceRule>::deserialize(input)?;
+    let is_name = |call: &&String| {
+        call.trim_end_matches(['(', ')']).ends_with(crate::text::is_identifier_char)
+            && !call.contains(['*', ' '])
+    };
+    for rule in &rules {
+        if let Some(call) = rule.calls.iter().find(|call| !is_name(call)) {
+            return Err(D::Error::custom(format!(
+                "the rule `{}` forbids `{call}`, which names no call; write `eval`, `.raw` or `db.execute`",
+                rule.name
+            )));
+        }
+    }
+    Ok(rules)
 }

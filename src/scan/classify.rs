@@ -12,6 +12,8 @@ use crate::syntax::{FileFacts, Plumbing, Unit, UnitId};
 use crate::text::{self, WorkspacePath};
 use crate::workspace::Snapshot;
 
+const SHARED_ID: &str = "the spec gives this ID to several requirements";
+
 pub enum Verdict {
     Annotated(Annotated),
     Plumbing(Exempt),
@@ -33,8 +35,12 @@ pub fn classify(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<Verdict> {
         capability: need.spec.as_ref().map_or("", |spec| &spec.name).to_owned(),
         req_id: need.id.to_string(),
         confidence,
-        needs_review: confidence < SURE,
-        signal,
+        needs_review: confidence < SURE || shares_its_id(snapshot, need),
+        signal: if shares_its_id(snapshot, need) {
+            format!("{signal}; {SHARED_ID}")
+        } else {
+            signal
+        },
         inherits_from: None,
         unit: id,
     };
@@ -128,6 +134,13 @@ pub fn classify(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<Verdict> {
         );
     }
     verdicts.into_values().flatten().collect()
+}
+
+/// The report names a requirement by its ID, which then does not say which heading is meant.
+fn shares_its_id(snapshot: &Snapshot, need: &Requirement) -> bool {
+    let page = |need| snapshot.tag_for(need).split('#').next();
+    let namesakes = snapshot.specs().with_id(&need.id);
+    namesakes.filter(|other| other.status == need.status && page(other) == page(need)).count() > 1
 }
 
 fn exemption(snapshot: &Snapshot, path: &WorkspacePath, unit: &Unit) -> Option<&'static str> {

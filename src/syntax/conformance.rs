@@ -67,12 +67,14 @@ impl File<'_> {
             .replace('$', "");
         let mut names: Vec<String> = dotted.split('.').map(str::to_owned).collect();
         let name = names.pop().unwrap_or_default();
+        let is_php = self.language.name == "php";
         let is_call = |&at: &usize| {
             let after = text[at + name.len()..].trim_start();
-            let mut before = text[..at].trim_end();
+            let mut before = self.code_before(at);
             for receiver in names.iter().rev() {
-                let Some(rest) =
-                    before_separator(before).and_then(|rest| rest.strip_suffix(receiver.as_str()))
+                let Some(rest) = self
+                    .before_separator(before)
+                    .and_then(|rest| rest.strip_suffix(receiver.as_str()))
                 else {
                     return false;
                 };
@@ -82,22 +84,53 @@ impl File<'_> {
                 before = rest;
             }
             // In PHP a dot joins strings.
-            let is_member = before_separator(before).is_some()
-                && !(self.language.name == "php" && before.ends_with('.'));
+            let is_member =
+                self.before_separator(before).is_some() && !(is_php && before.ends_with('.'));
+            let is_constructed = before
+                .strip_suffix("new")
+                .is_some_and(|rest| !rest.ends_with(text::is_identifier_char));
             let is_other =
-                names.is_empty() && (is_member || before.ends_with('$') || before.ends_with("new"));
+                names.is_empty() && (is_member || before.ends_with('$') || is_constructed);
             let is_declared = self.outline.units.iter().any(|unit| unit.name.start() == at);
-            after.strip_prefix('!').unwrap_or(after).starts_with('(')
+            let needs_no_brackets =
+                is_php && matches!(&*name, "die" | "exit") && after.starts_with(';');
+            (opens_arguments(after) || needs_no_brackets)
                 && !is_other
                 && !is_declared
                 && (self.is_code)(at)
                 && !self.outline.is_in_test(at)
         };
-        text::whole_words(text, &name)
+        // PHP's functions and methods answer to any case.
+        let lowered = is_php.then(|| (text.to_ascii_lowercase(), name.to_ascii_lowercase()));
+        let (haystack, word) = lowered.as_ref().map_or((text, &name), |(text, name)| (text, name));
+        text::whole_words(haystack, word)
             .filter(is_call)
             .map(|at| TextRange::new(at, at + name.len()))
             .collect::<Vec<_>>()
             .into_iter()
+    }
+
+    /// The text up to the last code before an offset. A comment's full stop is no member access.
+    fn code_before(&self, at: usize) -> &str {
+        let comments = &self.outline.comments;
+        let mut before = self.text[..at].trim_end();
+        let earlier = comments.partition_point(|comment| comment.range.start() < before.len());
+        for comment in comments[..earlier].iter().rev() {
+            if comment.range.end() < before.len() {
+                break;
+            }
+            before = self.text[..comment.range.start()].trim_end();
+        }
+        before
+    }
+
+    /// `code` is a start of the file's text.
+    fn before_separator(&self, code: &str) -> Option<&str> {
+        // A spread or a range.
+        let code = Some(self.code_before(code.len())).filter(|code| !code.ends_with(".."))?;
+        let separators = ["?->", "->", "::", "?.", "."];
+        let rest = separators.iter().find_map(|separator| code.strip_suffix(separator))?;
+        Some(self.code_before(rest.len()))
     }
 
     /// The comments above the first unit, and its own if it is a class.
@@ -145,9 +178,10 @@ impl File<'_> {
     }
 }
 
-fn before_separator(code: &str) -> Option<&str> {
-    ["?->", "->", "::", "?.", "."]
-        .iter()
-        .find_map(|separator| code.trim_end().strip_suffix(separator))
-        .map(str::trim_end)
+/// Also those of a macro, an optional call, or a call with type arguments.
+fn opens_arguments(after_name: &str) -> bool {
+    static OPENING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(?:!|\?\.|(?:::)?<[^\s()][^()&\n]*>)?\(").expect("valid pattern")
+    });
+    OPENING.is_match(after_name)
 }

@@ -181,3 +181,67 @@ fn annotate_changes_only_comments_and_only_once() {
         assert!(!scan(&project, &[])["buckets"]["bucket_3b"].to_string().contains("cancel"));
     }
 }
+
+#[test]
+fn annotate_leaves_a_shared_id_and_follows_a_nested_capability() {
+    let fixture = "
+//- /openspec/specs/vault/keys/spec.md
+### Requirement: Print paper labels (KEY-001)
+### Requirement: Rotate encryption keys (KEY-001)
+### Requirement: Count visitors
+//- /a.py
+def rotate_encryption_keys(keys):
+    for key in keys: key.rotate()";
+    let project = Project::new(&format!("{SPECS}{fixture}"));
+    assert_holds(&project.run(&["annotate"]).stderr, &["0 tags in 0 files; left 1 for review"]);
+
+    let project = Project::new(&format!("{SPECS}{}", fixture.replacen("KEY-001", "KEY-002", 1)));
+    assert_holds(&project.run(&["annotate", "--ghost", "--write"]).stderr, &["1 tag in 1 file;"]);
+    assert!(!scan(&project, &[])["buckets"]["bucket_3b"].to_string().contains("KEY-001"));
+    project.run(&["annotate", "--capability", "valut"]).refused(&["no capability `valut`"]);
+}
+
+#[test]
+fn a_forbidden_call_is_found_however_it_is_written() {
+    let rule = "//- /reqlens.toml\n[[conformance.rules]]\nname = 'banned'\ncalls =";
+    let calls = [
+        ("py", "# Run it.\neval(x)"),
+        ("py", "renew\neval(x)"),
+        ("ts", "f(...eval(x));"),
+        ("ts", "db // Why.\n  .execute(x);"),
+        ("ts", "db.execute<Row[]>(x);"),
+        ("ts", "db.execute?.(x);"),
+        ("php", "<?php DD($x);"),
+        ("php", "<?php if ($x) die;"),
+    ];
+    let others = [("ts", "a. // Why\n  eval(x); dd < b > (c);"), ("php", "<?php $a->add($die);")];
+    let files = calls.iter().chain(&others).enumerate();
+    let files: String =
+        files.map(|(n, (kind, code))| format!("\n//- /f{n}.{kind}\n{code}")).collect();
+    let project =
+        Project::new(&format!("{SPECS}\n{rule} ['eval', 'db.execute', 'dd', 'die']{files}"));
+    let expected =
+        calls.iter().enumerate().map(|(n, (kind, _))| json!({"file": format!("f{n}.{kind}")}));
+    assert_eq!(scan(&project, &[])["buckets"]["bucket_4"]["banned"], Value::from_iter(expected));
+
+    Project::new(&format!("{SPECS}\n{rule} ['db.*']")).run(&["scan"]).refused(&["names no call"]);
+}
+
+#[test]
+fn what_is_retired_is_not_missing() {
+    let fixture = "
+//- /openspec/specs/old/spec.md
+---
+status: Deprecated # see new
+---
+### Requirement: Telex
+//- /openspec/specs/new/spec.md
+## Removed Requirements
+### Requirement: Pigeons
+//- /a.py
+x = 1";
+    assert_eq!(
+        scan(&Project::new(fixture), &[])["buckets"]["bucket_3b"],
+        json!([{"req": "old", "note": "status:deprecated"}])
+    );
+}
