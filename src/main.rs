@@ -9,6 +9,8 @@ mod draft;
 mod git;
 mod ide;
 mod lsp;
+#[allow(dead_code)]
+mod manifest;
 mod matrix;
 mod report;
 mod rules;

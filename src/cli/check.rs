@@ -38,7 +38,7 @@ enum Format {
 }
 
 pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
-    let (snapshot, paths) = project.load_with_catalogue(&args.paths)?;
+    let (snapshot, paths) = project.load_with_work(&args.paths)?;
     let disk = &snapshot.disk;
     let is_asked = |path: &WorkspacePath| {
         paths.is_empty() || paths.iter().any(|asked| path.inside(asked).is_some())
@@ -103,6 +103,7 @@ fn explain_choices(snapshot: &Snapshot, paths: &[WorkspacePath]) {
             }
             None if disk.listing.has_file(path)
                 && snapshot.document(path).is_none()
+                && **path != *crate::workspace::MANIFEST
                 && Language::of_extension(path.extension()).is_none() =>
             {
                 "reqlens does not read this kind of file"

@@ -68,8 +68,21 @@ impl ProjectArgs {
     }
 
     pub fn load_with_catalogue(&self, paths: &[PathBuf]) -> Result<(Snapshot, Vec<WorkspacePath>)> {
+        self.load_if(paths, Snapshot::has_catalogue)
+    }
+
+    /// A manifest will do in place of a catalogue.
+    pub fn load_with_work(&self, paths: &[PathBuf]) -> Result<(Snapshot, Vec<WorkspacePath>)> {
+        self.load_if(paths, Snapshot::has_work)
+    }
+
+    fn load_if(
+        &self,
+        paths: &[PathBuf],
+        suffices: fn(&Snapshot) -> bool,
+    ) -> Result<(Snapshot, Vec<WorkspacePath>)> {
         let (snapshot, paths) = self.load(paths)?;
-        if !snapshot.has_catalogue() {
+        if !suffices(&snapshot) {
             bail!(
                 "found no requirements under {}\n{}",
                 snapshot.disk.root.display(),

@@ -89,6 +89,9 @@ fn project(view: &View, has_pending: bool) -> Value {
     let (state, message) = match disk.problems.first() {
         Some(Problem::MissingCatalogue(message)) => ("missing", message.clone()),
         Some(problem) => ("broken", problem.message().to_owned()),
+        None if !snapshot.has_catalogue() && snapshot.has_work() => {
+            ("loaded", format!("checking the public API against {}", crate::workspace::MANIFEST))
+        }
         None if !snapshot.has_catalogue() => {
             ("missing", format!("found no requirements\n{}", Disk::NO_CATALOGUE_ADVICE))
         }
@@ -97,13 +100,13 @@ fn project(view: &View, has_pending: bool) -> Value {
         }
         None => ("loaded", loaded),
     };
-    let is_quiet = !snapshot.has_catalogue() && disk.problems.is_empty();
+    let is_quiet = !snapshot.has_work() && disk.problems.is_empty();
     json!({
         "root": uri::from_path(&view.root),
         "state": state,
         "message": message,
         "requirementCount": count,
-        "indexing": !disk.is_complete() && snapshot.has_catalogue(),
+        "indexing": !disk.is_complete() && snapshot.has_work(),
         "quiet": is_quiet,
     })
 }

@@ -79,7 +79,7 @@ impl Project {
     /// Whether enough has been read to answer for one file, or for all. If not, asks for it.
     pub fn is_ready(&self, view: &View, only: Option<&WorkspacePath>) -> bool {
         let snapshot = &view.snapshot;
-        if snapshot.disk.is_complete() || !snapshot.has_catalogue() {
+        if snapshot.disk.is_complete() || !snapshot.has_work() {
             return true;
         }
         let unsettled = only.map(|path| snapshot.unsettled_names(path));
@@ -175,7 +175,8 @@ impl Project {
                 file.path.display()
             ));
         }
-        if self.disk.is_none() && !disk.has_catalogue() && disk.problems.is_empty() {
+        let has_work = disk.has_catalogue() || disk.has_manifest;
+        if self.disk.is_none() && !has_work && disk.problems.is_empty() {
             let message = format!(
                 "found no requirements under {}\n{}",
                 self.root.display(),

@@ -7,17 +7,20 @@ mod archived_change;
 mod duplicate_id;
 mod finding;
 mod forbidden_pattern;
+mod invalid_manifest;
 mod malformed_spec;
 mod missing_spec_tag;
 mod pending_need;
 mod rule;
 mod stale_source_doc;
+mod stale_symbol;
 mod uncited_file;
 mod uncovered_raise;
 mod unfinished_draft;
 mod unknown_requirement;
 mod unraised_exception;
 mod unreadable_file;
+mod unregistered_symbol;
 mod untested_requirement;
 mod untraced_requirement;
 mod unused_suppression;
@@ -29,16 +32,20 @@ use rayon::prelude::*;
 pub use archived_change::ARCHIVED_CHANGE;
 pub use finding::{Finding, Help};
 pub use forbidden_pattern::FORBIDDEN_PATTERN;
+pub use invalid_manifest::INVALID_MANIFEST;
 pub use missing_spec_tag::{MISSING_SPEC_TAG, is_boilerplate, untagged_units};
 pub use pending_need::PENDING_NEED;
 pub use rule::Rule;
+pub use stale_symbol::STALE_SYMBOL;
 pub use uncited_file::UNCITED_FILE;
 pub use uncovered_raise::UNCOVERED_RAISE;
 pub use unknown_requirement::{UNKNOWN_REQUIREMENT, likely_id};
+pub use unregistered_symbol::UNREGISTERED_SYMBOL;
 
 use self::rule::{Check, Definition};
 use crate::catalogue::{Document, Requirement, Written};
 use crate::config::Severity;
+use crate::manifest::{self, Manifest, Surface};
 use crate::syntax::{FileFacts, Suppression, Tag};
 use crate::text::{TextRange, WorkspacePath};
 use crate::workspace::{Cited, Location, Resolution, Role, Snapshot};
@@ -55,10 +62,13 @@ pub static RULES: &[Rule] = &[
     ambiguous_requirement::AMBIGUOUS_REQUIREMENT,
     duplicate_id::DUPLICATE_ID,
     malformed_spec::MALFORMED_SPEC,
+    INVALID_MANIFEST,
     ARCHIVED_CHANGE,
     FORBIDDEN_PATTERN,
     untraced_requirement::UNTRACED_REQUIREMENT,
     untested_requirement::UNTESTED_REQUIREMENT,
+    UNREGISTERED_SYMBOL,
+    STALE_SYMBOL,
     unused_suppression::UNUSED_SUPPRESSION,
     unreadable_file::UNREADABLE_FILE,
 ];
@@ -74,6 +84,11 @@ pub enum View {
 
 /// Every finding in the project, sorted.
 pub fn check_all(snapshot: &Snapshot, view: View) -> Vec<Finding> {
+    let manifest = manifest::of(snapshot);
+    // Or else each thread would compute it.
+    if manifest.is_some() {
+        manifest::surface(snapshot);
+    }
     let pages =
         snapshot.disk.documents.iter().filter(|(path, page)| {
             page.counts && page.document.is_err() && !snapshot.is_open(path)
@@ -83,6 +98,7 @@ pub fn check_all(snapshot: &Snapshot, view: View) -> Vec<Finding> {
         .into_iter()
         .chain(snapshot.document_paths())
         .chain(pages.map(|(path, _)| path))
+        .chain(manifest.iter().map(|manifest| &manifest.path))
         .collect();
     let mut findings: Vec<Finding> =
         paths.into_par_iter().flat_map_iter(|path| check_file(snapshot, path, view)).collect();
@@ -100,13 +116,23 @@ pub fn check_all(snapshot: &Snapshot, view: View) -> Vec<Finding> {
     findings
 }
 
-/// The findings in one source file or requirement document, sorted.
+/// The findings in one source file, requirement document or manifest, sorted.
 pub fn check_file(snapshot: &Snapshot, path: &WorkspacePath, view: View) -> Vec<Finding> {
-    if !snapshot.has_catalogue() {
+    if !snapshot.has_work() {
         return Vec::new();
     }
     let mut findings = Vec::from_iter(unreadable_file::file(snapshot, path));
+    check_manifest(snapshot, path, &mut findings);
     let mut suppressions: &[Suppression] = &[];
+    if !snapshot.has_catalogue() {
+        // A suppression of a rule that did not run is not unused.
+        let all = snapshot.facts(path).into_iter().flat_map(|facts| &facts.suppressions);
+        let own: Vec<_> =
+            all.filter(|it| *it.rule == *UNREGISTERED_SYMBOL.name()).cloned().collect();
+        unused_suppression::apply(snapshot, path, &own, &mut findings);
+        findings.sort_by(Finding::order);
+        return conclude(snapshot, findings, view);
+    }
     if let (Some(source), Some(facts)) =
         (snapshot.source(path).filter(|source| source.role.is_checked()), snapshot.facts(path))
     {
@@ -165,6 +191,19 @@ pub fn document_faults(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<Finding
     findings
 }
 
+fn check_manifest(snapshot: &Snapshot, path: &WorkspacePath, findings: &mut Vec<Finding>) {
+    let Some(manifest) = manifest::of(snapshot) else { return };
+    let is_compared =
+        manifest.is_legible() && (*path == manifest.path || snapshot.source(path).is_some());
+    let surface = is_compared.then(|| manifest::surface(snapshot)).flatten();
+    let context = ManifestContext { path, manifest: &manifest, surface: surface.as_deref() };
+    for rule in RULES {
+        if let Check::Manifest(check) = rule.0.check {
+            check(&context, findings);
+        }
+    }
+}
+
 fn check_need(context: &NeedContext, findings: &mut Vec<Finding>) {
     for rule in RULES {
         if let Check::Need(check) = rule.0.check {
@@ -202,6 +241,13 @@ struct DocumentContext<'a> {
     snapshot: &'a Snapshot,
     path: &'a WorkspacePath,
     document: &'a Document,
+}
+
+struct ManifestContext<'a> {
+    path: &'a WorkspacePath,
+    manifest: &'a Manifest,
+    /// `None` if the two cannot be compared yet.
+    surface: Option<&'a Surface>,
 }
 
 struct NeedContext<'a> {

@@ -6,7 +6,7 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, de};
 
-use super::{DocumentContext, Finding, NeedContext, RULES, SourceContext};
+use super::{DocumentContext, Finding, ManifestContext, NeedContext, RULES, SourceContext};
 use crate::config::Severity;
 use crate::text;
 
@@ -28,6 +28,8 @@ pub(super) enum Check {
     AnySource(fn(&SourceContext, &mut Vec<Finding>)),
     Document(fn(&DocumentContext, &mut Vec<Finding>)),
     Need(fn(&NeedContext, &mut Vec<Finding>)),
+    /// Runs on the manifest and on each source file, even where there are no requirements.
+    Manifest(fn(&ManifestContext, &mut Vec<Finding>)),
     /// The engine calls it at a step of its own.
     Step,
 }

@@ -18,6 +18,9 @@ use crate::sphinx::SphinxProject;
 use crate::syntax::FileFacts;
 use crate::text::WorkspacePath;
 
+/// The public-API manifest, in the root.
+pub const MANIFEST: &str = "sdk-compliance.yaml";
+
 /// Cheap to clone: a change replaces only the parts that it touches.
 #[derive(Clone, Default)]
 pub struct Disk {
@@ -30,6 +33,7 @@ pub struct Disk {
     pub built: Option<Built>,
     /// The documents on disk have a need that the build lacks.
     pub lacks_written_needs: bool,
+    pub has_manifest: bool,
     pub problems: Vec<Problem>,
     /// Requirement documents, and pages that could become one.
     pub documents: Arc<BTreeMap<WorkspacePath, Page>>,

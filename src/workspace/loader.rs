@@ -73,6 +73,7 @@ impl Loader {
             listing = Listing::default();
         }
         disk.listing = Arc::new(listing);
+        disk.has_manifest = disk.root.join(super::MANIFEST).symlink_metadata().is_ok();
         disk.opsx_ignore =
             super::listing::read_ignore_file(&disk.root, &disk.root.join(".opsx-ignore"));
         disk.sdk_ignore =

@@ -6,6 +6,7 @@
 mod citations;
 mod coverage;
 mod definitions;
+mod derived;
 mod discovery;
 mod disk;
 mod listing;
@@ -20,7 +21,7 @@ mod write;
 
 pub use citations::Cited;
 pub use coverage::Cover;
-pub use disk::{Disk, Problem, Source};
+pub use disk::{Disk, MANIFEST, Problem, Source};
 pub use listing::Listing;
 pub use loader::Loader;
 pub use requirements::{Location, Requirements};

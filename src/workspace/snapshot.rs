@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use super::citations::Layer;
+use super::derived::Derived;
 use super::disk::Postings;
 use super::tags::TagIndex;
-use super::{Disk, Role, Source, scope};
+use super::{Disk, MANIFEST, Role, Source, scope};
 use crate::catalogue::{Catalogue, Document, Requirement};
 use crate::config::{Config, Markup};
 use crate::syntax::{Family, FileFacts, Language, Reparser};
@@ -21,6 +22,7 @@ pub struct Snapshot {
     pub(super) open_needs: Arc<Layer>,
     pub(super) open_specs: Arc<Layer>,
     pub(super) tag_index: Arc<OnceLock<TagIndex>>,
+    pub(super) derived: Arc<Derived>,
 }
 
 #[derive(Clone)]
@@ -79,10 +81,10 @@ impl OpenFiles {
                     .zip(&open)
                     .all(|(a, b)| a.0 == b.0 && Arc::ptr_eq(&a.1.text, &b.1.text))
         };
-        let tag_index = last
+        let (tag_index, derived) = last
             .as_ref()
             .filter(is_unchanged)
-            .map(|last| last.tag_index.clone())
+            .map(|last| (last.tag_index.clone(), last.derived.clone()))
             .unwrap_or_default();
         let layer = |is_wanted: fn(&Requirement) -> bool| {
             let needs =
@@ -102,6 +104,7 @@ impl OpenFiles {
                 open_needs,
                 open_specs,
                 tag_index,
+                derived,
             })
             .clone()
     }
@@ -142,6 +145,16 @@ impl Snapshot {
 
     pub fn config(&self) -> &Config {
         &self.disk.config
+    }
+
+    /// Whether there is anything to check against: a catalogue or a manifest.
+    pub fn has_work(&self) -> bool {
+        self.has_catalogue() || self.disk.has_manifest || self.is_open(MANIFEST)
+    }
+
+    /// The value of type `T` that belongs to this state, computed when it is first asked for.
+    pub fn derived<T: Send + Sync + 'static>(&self, compute: impl FnOnce() -> T) -> Arc<T> {
+        self.derived.get(compute)
     }
 
     pub fn is_open(&self, path: &str) -> bool {

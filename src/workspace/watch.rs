@@ -13,7 +13,7 @@ use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode,
 use rustc_hash::FxHashSet;
 
 use super::discovery::existing_folder;
-use super::{Disk, Loader, Problem};
+use super::{Disk, Loader, MANIFEST, Problem};
 use crate::config::Markup;
 use crate::syntax::Language;
 
@@ -142,7 +142,8 @@ impl Worker {
         if !self.state.was_complete {
             self.publish();
             // A project without requirements costs no parsing until something asks for it.
-            self.state.is_needed |= self.loader.disk().has_catalogue();
+            let disk = self.loader.disk();
+            self.state.is_needed |= disk.has_catalogue() || disk.has_manifest;
             if !self.state.is_needed {
                 return;
             }
@@ -220,7 +221,13 @@ impl Worker {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         if matches!(
             &*name,
-            "needs.json" | ".gitignore" | ".ignore" | ".opsx-ignore" | ".sdk-parse-ignore"
+            MANIFEST
+                | "go.mod"
+                | "needs.json"
+                | ".gitignore"
+                | ".ignore"
+                | ".opsx-ignore"
+                | ".sdk-parse-ignore"
         ) || [disk.discovery.chosen.as_deref(), self.loader.config_override()]
             .contains(&Some(path))
         {

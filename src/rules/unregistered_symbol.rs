@@ -1,0 +1,53 @@
+//! A public symbol that `sdk-compliance.yaml` does not list.
+//!
+//! Any `symbols` or `supporting_symbols` list registers it, whatever the feature's status. The
+//! name must be exactly the one that `reqlens api` prints. The manifest's `api_coverage` says
+//! whether every such symbol counts, or only new ones.
+//!
+//! ### Example
+//!
+//! ```python src/tax.py
+//! def vat(net): ...
+//! def rounded(amount): ...
+//! ```
+//!
+//! ```yaml sdk-compliance.yaml
+//! sdk: python
+//! api_coverage: full
+//! features:
+//!   tax.vat: {status: implemented, symbols: [vat]}
+//! ```
+//!
+//! ### Fixed
+//!
+//! ```yaml sdk-compliance.yaml
+//! sdk: python
+//! api_coverage: full
+//! features:
+//!   tax.vat: {status: implemented, symbols: [vat]}
+//! supporting_symbols: [rounded]
+//! ```
+
+use super::{Check, Definition, Finding, Help, ManifestContext, Rule};
+use crate::config::Severity;
+
+pub const UNREGISTERED_SYMBOL: Rule = Rule(&Definition {
+    name: "unregistered-symbol",
+    severity: Severity::Warning,
+    source: include_str!("unregistered_symbol.rs"),
+    check: Check::Manifest(check),
+});
+
+fn check(context: &ManifestContext, findings: &mut Vec<Finding>) {
+    let &ManifestContext { path, manifest, surface: Some(surface) } = context else { return };
+    for symbol in surface.defined_in(path).iter().filter(|it| !manifest.registers(&it.name)) {
+        findings.push(Finding::new(
+            UNREGISTERED_SYMBOL,
+            path,
+            symbol.range,
+            &symbol.name,
+            format!("`{}` is public, but {} does not list it", symbol.name, manifest.path),
+            Help::Text("add it to a feature's `symbols`, or to `supporting_symbols`".into()),
+        ));
+    }
+}
