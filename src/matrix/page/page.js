@@ -88,7 +88,7 @@ function button(label, action) {
 /** Encoding takes the colon from a path, and "./" keeps a leading "//" from naming a host.
  * @param {string} path @param {number | null} line @param {string} [label] */
 function sourceLink(path, line, label = line ? `${path}:${line}` : path) {
-  const link = element("a", "place", label);
+  const link = element("a", "place", ...label.split(/(?<=\/)/).flatMap((part) => [part, element("wbr", "")]));
   const encoded = path.split("/").map(encodeURIComponent).join("/");
   link.setAttribute("href", (data.link_base || "./") + encoded + (line ? `#L${line}` : ""));
   return link;
@@ -189,8 +189,9 @@ function share(label, gap, whole) {
 
 /** @param {Matrix["untraced_groups"][number]} group */
 function showGroup({ group, spec }) {
-  const isMember = (/** @type {string} */ id) => (group.endsWith("*") ? id.startsWith(group.slice(0, -1)) : id === group);
-  const items = new Set(data.requirements.filter((r) => r.spec === spec && isMember(r.id)));
+  // The rule of `untraced_groups` in mod.rs.
+  const stem = (/** @type {string} */ id) => (id.startsWith("requirement-") ? "" : id.replace(/[^-_]*$/, ""));
+  const items = new Set(data.requirements.filter((r) => r.spec === spec && `${stem(r.id)}*` === group));
   jump({ view: "requirements", filter: "untraced", scope: { label: qualified(spec, group), items } });
 }
 
@@ -204,8 +205,10 @@ function groupsPanel() {
 }
 
 function foldersPanel() {
+  // One spec's matrix has only the files that cite it, so every folder would be at 100%.
+  if (data.spec) return "";
   const rows = largestGapFirst(groupBy(data.files, folderOf), (file) => file.is_cited);
-  return ranking("folders", "Coverage by folder", "Files that cite a requirement, largest gap first", rows, ({ name, items, gap }) =>
+  return ranking("folders", "Coverage by folder", "Files linked to a requirement, largest gap first", rows, ({ name, items, gap }) =>
     share(button(name, () => jump({ view: "files", scope: { label: name, items: new Set(items) } })), gap, items.length),
   );
 }
@@ -245,7 +248,7 @@ function requirementItem(index) {
 
 /** @param {SourceFile} file */
 function fileCells({ path, is_cited, requirements, uncovered_raises }) {
-  const without = is_cited ? muted("none in this matrix") : badge("warn", "uncited");
+  const without = is_cited ? muted("none in particular") : badge("warn", "uncited");
   const raise = (/** @type {SourceFile["uncovered_raises"][number]} */ r) => [sourceLink(path, r.line, `${r.class}, line ${r.line}`)];
   return [
     [sourceLink(path, null)],
