@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from bench import Bench
-from rows import keystroke, queries
+from rows import keystroke, queries, reports
 
 ROWS: dict[str, Callable[[Bench], None]] = {
     "keystroke": keystroke.run,
     "queries": queries.run,
+    "reports": reports.run,
 }
