@@ -9,7 +9,6 @@ mod draft;
 mod git;
 mod ide;
 mod lsp;
-#[allow(dead_code)]
 mod manifest;
 mod matrix;
 mod report;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Change, Draft, Gap, Reservations, amend, draft};
+use super::{Change, Draft, Gap, Reservations, amend, draft, register};
 use crate::catalogue::Requirement;
 use crate::rules::{self, Finding, UNCITED_FILE, UNKNOWN_REQUIREMENT, View};
 use crate::syntax::FileFacts;
@@ -38,7 +38,7 @@ pub fn fixes(
         return Vec::new();
     };
     let mut fixer = Fixer { snapshot, path, facts, source, reservations };
-    if !snapshot.has_catalogue() {
+    if !snapshot.has_work() {
         let is_product = snapshot.source(path).is_some_and(|source| source.role == Role::Product);
         return Vec::from_iter(
             is_product.then(|| fixer.draft("Draft a first requirement".into(), &[Gap::File])),
@@ -79,6 +79,9 @@ struct Fixer<'a> {
 impl Fixer<'_> {
     fn for_finding(&mut self, finding: &Finding) -> Vec<Fix> {
         let snapshot = self.snapshot;
+        if finding.rule == rules::UNREGISTERED_SYMBOL {
+            return register::fixes(snapshot, finding);
+        }
         if let Some(miss) = self.facts.near_misses.iter().find(|miss| miss.marker == finding.range)
         {
             let edit = TextEdit::replace(miss.marker, miss.meant);

@@ -11,6 +11,7 @@ mod ids;
 mod markdown;
 mod openspec;
 mod placement;
+mod register;
 mod stub;
 mod style;
 

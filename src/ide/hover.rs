@@ -13,6 +13,15 @@ const MAX_CARDS: usize = 8;
 
 /// The range that was hit, and Markdown.
 pub fn hover(card: &Card, path: &WorkspacePath, offset: usize) -> Option<(TextRange, String)> {
+    match (super::features::hover(card, path, offset), requirements(card, path, offset)) {
+        (Some((range, features)), Some((_, rest))) => {
+            Some((range, format!("{features}\n\n---\n\n{rest}")))
+        }
+        (features, rest) => features.or(rest),
+    }
+}
+
+fn requirements(card: &Card, path: &WorkspacePath, offset: usize) -> Option<(TextRange, String)> {
     let snapshot = card.snapshot;
     let (range, target) = target_at(snapshot, path, offset).filter(|_| snapshot.has_catalogue())?;
     let sections = match target {

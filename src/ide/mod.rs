@@ -5,6 +5,7 @@
 mod annotations;
 mod completion;
 mod coverage;
+mod features;
 mod hover;
 mod markdown;
 mod navigation;

@@ -2,6 +2,8 @@
 //!
 //! Reads it from a snapshot and never from the disk. Knows nothing of rules or of the protocol.
 
+mod edit;
+mod likely;
 mod read;
 mod surface;
 mod yaml;
@@ -31,7 +33,6 @@ pub struct Manifest {
 
 pub struct Feature {
     pub id: String,
-    pub range: TextRange,
     pub status: String,
     pub note: Option<String>,
     pub has_no_public_symbols: bool,

@@ -150,7 +150,6 @@ impl Reader<'_> {
         }
         self.manifest.features.push(Feature {
             id: id.to_owned(),
-            range: key.range,
             status: status.unwrap_or("no valid status").to_owned(),
             note,
             has_no_public_symbols,

@@ -10,6 +10,7 @@ mod drafts;
 mod editing;
 mod fixture;
 mod languages;
+mod manifest;
 mod markdown;
 mod matrix;
 mod navigation;
