@@ -2,7 +2,11 @@
 //!
 //! Reads files only through the snapshot, and knows nothing of the manifest or of rules.
 
-use crate::syntax::{Family, UnitKind};
+mod entry_points;
+mod script;
+
+use crate::syntax::exports::Exports;
+use crate::syntax::{Family, FileFacts, UnitKind};
 use crate::text::{TextRange, WorkspacePath};
 use crate::workspace::{Role, Snapshot};
 
@@ -18,27 +22,81 @@ pub struct Symbol {
 /// Sorted. A name that several files define comes once for each.
 pub fn symbols(snapshot: &Snapshot) -> Vec<Symbol> {
     let mut symbols = Vec::new();
-    for path in snapshot.source_paths() {
-        let is_product = snapshot.source(path).is_some_and(|source| source.role == Role::Product);
-        let Some(facts) = snapshot.facts(path).filter(|_| is_product) else { continue };
-        let units = facts.units.iter().filter(|unit| {
-            let is_magic =
-                facts.language.family == Family::Python && unit.short_name().starts_with('_');
-            unit.public && !is_magic && !facts.is_in_test(unit.name.start())
-        });
-        symbols.extend(units.map(|unit| Symbol {
-            name: unit.symbol.to_string(),
-            kind: match unit.kind {
-                UnitKind::Function => "function",
-                UnitKind::Method => "method",
-                UnitKind::Class => "class",
-            },
-            path: path.clone(),
-            range: unit.name,
-        }));
+    for path in snapshot.source_paths().into_iter().filter(|path| is_offered(snapshot, path)) {
+        let Some(facts) = snapshot.facts(path) else { continue };
+        match facts.language.family {
+            Family::Script => {}
+            Family::Go => symbols.extend(go_symbols(snapshot, path)),
+            // What no header declares cannot be called from outside.
+            Family::C if !path.extension().starts_with(['h', 'H']) => {}
+            _ => symbols.extend(public_units(path, facts)),
+        }
+    }
+    for package in entry_points::packages(snapshot) {
+        script::collect(snapshot, &package, &mut symbols);
     }
     symbols.retain(|symbol| !snapshot.is_sdk_ignored(&symbol.path));
     symbols.sort_by(|a, b| (&a.name, &a.path, a.range).cmp(&(&b.name, &b.path, b.range)));
     symbols.dedup_by(|a, b| a.name == b.name && a.path == b.path);
     symbols
+}
+
+/// No rule checks generated code, but its users call it like any other.
+fn is_offered(snapshot: &Snapshot, path: &WorkspacePath) -> bool {
+    let (Some(source), Some(facts)) = (snapshot.source(path), snapshot.facts(path)) else {
+        return false;
+    };
+    let config = snapshot.config();
+    source.role == Role::Product
+        || (source.role == Role::GENERATED
+            && !Role::is_test(path, facts.language, config)
+            && config.include.as_ref().is_none_or(|include| include.matches(path)))
+}
+
+fn exports_of<'a>(snapshot: &'a Snapshot, path: &WorkspacePath) -> Option<&'a Exports> {
+    let facts = snapshot.facts(path)?;
+    if let Some(exports) = facts.exports.get() {
+        return Some(exports);
+    }
+    let text = snapshot.text(path)?;
+    Some(facts.exports.get_or_init(|| Exports::parse(facts.language.family, path, &text)))
+}
+
+fn public_units(path: &WorkspacePath, facts: &FileFacts) -> impl Iterator<Item = Symbol> {
+    let units = facts.units.iter().filter(|unit| {
+        let is_magic =
+            facts.language.family == Family::Python && unit.short_name().starts_with('_');
+        unit.public && !is_magic && !facts.is_in_test(unit.name.start())
+    });
+    units.map(|unit| Symbol {
+        name: unit.symbol.to_string(),
+        kind: match unit.kind {
+            UnitKind::Function => "function",
+            UnitKind::Method => "method",
+            UnitKind::Class => "class",
+        },
+        path: path.clone(),
+        range: unit.name,
+    })
+}
+
+fn go_symbols(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<Symbol> {
+    let is_closed =
+        |name: &str| matches!(name, "internal" | "testdata" | "vendor") || name.starts_with('.');
+    let is_open = !path.folders().any(is_closed);
+    let Some(exports) = is_open.then(|| exports_of(snapshot, path)).flatten() else {
+        return Vec::new();
+    };
+    let folder = path.parent();
+    let qualifier: &str = if folder.is_empty() { &exports.package } else { &folder };
+    let symbols = exports.declarations.iter().filter_map(|(name, declarations)| {
+        let declaration = declarations.first()?;
+        Some(Symbol {
+            name: format!("{qualifier}.{name}"),
+            kind: declaration.kind,
+            path: path.clone(),
+            range: declaration.range,
+        })
+    });
+    symbols.collect()
 }

@@ -40,7 +40,10 @@ pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
         paths.is_empty() || paths.iter().any(|path| symbol.path.inside(path).is_some())
     });
     if symbols.is_empty() {
-        note("note", "found no public symbol");
+        note(
+            "note",
+            "found no public symbol\nhelp: for TypeScript and JavaScript, set `entry_points` under `[api]` in reqlens.toml",
+        );
     }
     let mut texts = FxHashMap::default();
     let rows = symbols.iter().map(|symbol| {

@@ -40,6 +40,7 @@ pub struct Config {
     pub tags: Tags,
     pub draft: Draft,
     pub conformance: Conformance,
+    pub api: Api,
     /// A severity for each rule that should not have its default.
     pub rules: BTreeMap<Rule, Severity>,
 }
@@ -94,6 +95,15 @@ impl Markdown {
         Markup::of_extension(path.rsplit('.').next().unwrap_or_default()) == Some(Markup::Myst)
             && self.paths.as_ref().map_or_else(by_default, |paths| paths.matches(path))
     }
+}
+
+/// The public surface.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Api {
+    /// The TypeScript and JavaScript files whose exports are public, as globs from the root.
+    /// Default: found from each `package.json`.
+    pub entry_points: Option<Globs>,
 }
 
 /// Tags in source code.

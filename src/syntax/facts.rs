@@ -1,5 +1,8 @@
 //! The little that is kept of a file once it is parsed.
 
+use std::sync::OnceLock;
+
+use super::exports::Exports;
 use super::{Breach, Language, NearMiss, Suppression, Tag};
 use crate::text::TextRange;
 
@@ -26,6 +29,8 @@ pub struct FileFacts {
     pub suppressions: Vec<Suppression>,
     /// Test code in a file that is not a test file, such as a `#[cfg(test)]` module.
     pub tests: Vec<TextRange>,
+    /// Filled on first use.
+    pub exports: OnceLock<Exports>,
 }
 
 impl FileFacts {

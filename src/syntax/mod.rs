@@ -6,6 +6,7 @@
 mod braces;
 mod c;
 mod conformance;
+pub mod exports;
 mod facts;
 mod go;
 mod java;
@@ -140,6 +141,7 @@ impl Language {
             definitions: outline.definitions,
             aliases: outline.aliases,
             tests: outline.tests,
+            exports: Default::default(),
             tags,
             near_misses,
         })

@@ -84,6 +84,13 @@ impl Modules {
     }
 }
 
+impl super::Disk {
+    /// Where the project's tsconfig.json files may send an import.
+    pub fn mapped_paths(&self, module: &str) -> Vec<WorkspacePath> {
+        self.modules.mappings.targets(module)
+    }
+}
+
 /// Whether an import from `module` can mean this definition in `file`.
 pub(super) fn provides(
     family: Family,

@@ -32,6 +32,8 @@ pub enum Role {
 }
 
 impl Role {
+    pub const GENERATED: Self = Self::Unchecked("it is generated");
+
     pub(super) fn of(
         path: &WorkspacePath,
         language: &Language,
@@ -39,10 +41,7 @@ impl Role {
         config: &Config,
         listing: &Listing,
     ) -> Self {
-        let is_test = match &config.tests {
-            Some(tests) => tests.matches(path),
-            None => path.in_test_folder() || (language.is_test_file)(path),
-        };
+        let is_test = Self::is_test(path, language, config);
         if let Some(reason) = why_left_out(path, config, listing) {
             return Self::Unchecked(reason);
         }
@@ -51,7 +50,7 @@ impl Role {
         if !asked_for
             && (says_generated || GENERATED_ENDINGS.iter().any(|ending| path.ends_with(ending)))
         {
-            return Self::Unchecked("it is generated");
+            return Self::GENERATED;
         }
         let beside =
             |name: &str| path.parent().join(name).is_some_and(|page| listing.has_file(&page));
@@ -77,6 +76,13 @@ impl Role {
                 Self::Unchecked("`include` does not match it")
             }
             _ => Self::Product,
+        }
+    }
+
+    pub fn is_test(path: &WorkspacePath, language: &Language, config: &Config) -> bool {
+        match &config.tests {
+            Some(tests) => tests.matches(path),
+            None => path.in_test_folder() || (language.is_test_file)(path),
         }
     }
 

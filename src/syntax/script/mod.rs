@@ -7,6 +7,7 @@ mod vue;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use tree_sitter::Tree;
 
 use self::imports::Bindings;
 use super::braces::{self, Thrower, Walker};
@@ -61,11 +62,40 @@ fn is_test_file(path: &WorkspacePath) -> bool {
 /// `source` is `text` as it is to be parsed. With `all_public`, the top level needs no export.
 fn outline(
     text: &str,
-    mut source: Vec<u8>,
+    source: Vec<u8>,
     dialect: Dialect,
     all_public: bool,
     parser: &mut Reparser,
 ) -> Result<Outline, String> {
+    let tree = parse(text, source, dialect, parser)?;
+    let bindings = Bindings::read(text, tree.root_node(), all_public);
+    let mut walker =
+        Walker::walk(text, tree.root_node(), |walker, node| units::visit(walker, node, &bindings));
+    let defined = walker.outline.definitions.iter().map(|class| class.name.clone()).collect();
+    walker.find_throws(|_, _, thrown| bindings.resolve(&defined, thrown));
+    walker.find_library_throws(&[Thrower::On("Promise", "reject")], |_, _, thrown| {
+        bindings.resolve(&defined, thrown)
+    });
+    walker.outline.aliases = bindings.into_aliases(&walker.outline.raises);
+    Ok(walker.outline)
+}
+
+/// The tree of a file that is all script.
+pub(super) fn tree(path: &WorkspacePath, text: &str) -> Option<Tree> {
+    let dialect = match path.extension() {
+        "ts" | "mts" | "cts" => Dialect::TypeScript,
+        "tsx" => Dialect::Tsx,
+        _ => Dialect::JavaScript,
+    };
+    parse(text, braces::parseable(text), dialect, &mut Reparser::default()).ok()
+}
+
+fn parse(
+    text: &str,
+    mut source: Vec<u8>,
+    dialect: Dialect,
+    parser: &mut Reparser,
+) -> Result<Tree, String> {
     static NEWER_THAN_THE_GRAMMAR: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"export\s+(type)\s+\*|[<,]\s*(in out|in|out)\s+[A-Z]\w*\s*(?:[,>=]|extends\s)")
             .expect("valid pattern")
@@ -84,15 +114,5 @@ fn outline(
                 .for_each(|word| braces::blank(&mut source, word.range()));
         }
     }
-    let tree = parser.parse(&grammar.into(), &source)?;
-    let bindings = Bindings::read(text, tree.root_node(), all_public);
-    let mut walker =
-        Walker::walk(text, tree.root_node(), |walker, node| units::visit(walker, node, &bindings));
-    let defined = walker.outline.definitions.iter().map(|class| class.name.clone()).collect();
-    walker.find_throws(|_, _, thrown| bindings.resolve(&defined, thrown));
-    walker.find_library_throws(&[Thrower::On("Promise", "reject")], |_, _, thrown| {
-        bindings.resolve(&defined, thrown)
-    });
-    walker.outline.aliases = bindings.into_aliases(&walker.outline.raises);
-    Ok(walker.outline)
+    parser.parse(&grammar.into(), &source)
 }

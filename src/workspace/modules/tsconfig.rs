@@ -55,6 +55,14 @@ impl PathMappings {
         Self { mappings, modules }
     }
 
+    /// Sorted.
+    pub fn targets(&self, module: &str) -> Vec<WorkspacePath> {
+        let mut paths: Vec<_> =
+            self.mappings.iter().filter_map(|mapping| mapping.apply(module)).collect();
+        paths.sort();
+        paths
+    }
+
     /// As for the compiler, a mapping that leads to no file leaves the import to the packages.
     pub fn lead_to_a_file(&self, module: &str) -> bool {
         let mut paths = self.mappings.iter().filter_map(|mapping| mapping.apply(module));
