@@ -2,6 +2,7 @@
 
 mod api;
 mod audit;
+mod baseline;
 mod catalogue;
 mod cli;
 mod config;

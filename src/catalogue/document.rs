@@ -99,7 +99,10 @@ impl Document {
 
     /// The innermost need around `offset`.
     pub fn need_at(&self, offset: usize) -> Option<&Arc<Requirement>> {
-        self.needs.iter().rfind(|need| {
+        let begun = self.needs.partition_point(|need| {
+            need.written().is_some_and(|written| written.directive.range.start() <= offset)
+        });
+        self.needs[..begun].iter().rfind(|need| {
             need.written().is_some_and(|written| written.directive.range.touches(offset))
         })
     }

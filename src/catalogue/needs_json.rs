@@ -37,7 +37,7 @@ pub fn read(path: &Path, name: &str) -> Result<NeedsJson> {
     parse(&content, name)
 }
 
-fn parse(content: &str, name: &str) -> Result<NeedsJson> {
+pub fn parse(content: &str, name: &str) -> Result<NeedsJson> {
     let mut envelope: Envelope = serde_json::from_str(content).map_err(|error| {
         let message = error.to_string();
         let cause = match message.rsplit_once(" at line ") {

@@ -7,7 +7,8 @@ use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{Outcome, ProjectArgs, note, with_stdout};
-use crate::config::Severity;
+use crate::baseline::{Baseline, Modes};
+use crate::config::{Mode, Severity};
 use crate::report::{self, Report};
 use crate::rules::{self, View};
 use crate::syntax::Language;
@@ -27,6 +28,18 @@ pub struct Args {
     /// The lowest severity that gives exit code 1; `off` never fails
     #[arg(long, value_name = "SEVERITY", default_value = "warning", value_parser = threshold())]
     fail_on: Severity,
+    /// [default: the manifest's `api_coverage` for its rules, else the config's, else full]
+    #[arg(long, value_enum)]
+    mode: Option<Mode>,
+    /// What `additions` compares against [default: the config's, else origin/HEAD]
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+    /// A needs.json built at the base [default: a tracked one, else the documents are compared]
+    #[arg(long, value_name = "FILE")]
+    base_needs: Option<PathBuf>,
+    /// Read every file anew, as every run does at present
+    #[arg(long)]
+    no_cache: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -35,6 +48,12 @@ enum Format {
     Text,
     /// One object with `diagnostics` and `summary`
     Json,
+    /// SARIF 2.1.0
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+    /// JUnit XML
+    Junit,
 }
 
 pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
@@ -61,9 +80,30 @@ pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
     }
     explain_choices(&snapshot, &paths);
 
+    let modes = Modes::of(&snapshot, args.mode);
+    let base_needs = args.base_needs.as_deref().map(|path| project.locate(path));
+    let baseline = modes
+        .needs_base()
+        .then(|| Baseline::new(&snapshot, modes, args.base.as_deref(), base_needs.as_deref()))
+        .transpose()?;
+    if baseline.is_none() && (args.base.is_some() || base_needs.is_some()) {
+        note("note", "the mode is `full`, so the base is not used; add `--mode additions`");
+    }
     let mut findings = rules::check_all(&snapshot, View::Build);
+    let mut is_older = baseline
+        .iter()
+        .flat_map(|baseline| baseline.older(&snapshot, &findings, true))
+        .collect::<Vec<_>>()
+        .into_iter();
+    let older = findings
+        .extract_if(.., |_| is_older.next().unwrap_or_default())
+        .filter(|finding| is_asked(&finding.path))
+        .count();
     findings.retain(|finding| is_asked(&finding.path));
-    let report = Report::new(&snapshot, &findings, files);
+    let mut report = Report::new(&snapshot, &findings, files, modes);
+    (report.summary.base, report.summary.older) =
+        (baseline.map(|baseline| baseline.description), older);
+    let fails = |severity| args.fail_on != Severity::Off && severity >= args.fail_on;
     with_stdout(|out| match args.format {
         Format::Text => report::text::write(
             &report,
@@ -71,10 +111,19 @@ pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
             out,
         ),
         Format::Json => report::json::write(&report, out),
+        Format::Sarif => report::sarif::write(&report, out),
+        Format::Junit => report::junit::write(&report, fails, out),
+        Format::Github => report::github::write(
+            &report,
+            &crate::git::ask(&disk.root, &["rev-parse", "--show-prefix"]).unwrap_or_default(),
+            out,
+        ),
     })?;
-    let fails = args.fail_on != Severity::Off
-        && findings.iter().any(|finding| finding.severity >= args.fail_on);
-    Ok(if fails { Outcome::Findings } else { Outcome::Clean })
+    Ok(if findings.iter().any(|finding| fails(finding.severity)) {
+        Outcome::Findings
+    } else {
+        Outcome::Clean
+    })
 }
 
 /// Says what was left out where the user might expect otherwise.

@@ -22,6 +22,8 @@ pub struct View {
     pub capabilities: Capabilities,
     /// The root as the client spells it, which can be through a link.
     pub root: PathBuf,
+    /// Set in `additions` mode.
+    pub baseline: Option<Arc<crate::baseline::Baseline>>,
     /// The URI and the version of each open file.
     pub open: BTreeMap<WorkspacePath, (lsp::Uri, i32)>,
     /// Closed files are read once in a request.

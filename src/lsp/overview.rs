@@ -59,7 +59,8 @@ pub fn overview(views: &[View], params: &Value) -> Result<Value> {
             let lsp::Location { uri, range } = view.location(location);
             json!({ "uri": uri, "range": range, "path": location.path })
         };
-        let findings = rules::check_all(snapshot, rules::View::Editor);
+        let mut findings = rules::check_all(snapshot, rules::View::Editor);
+        super::older::fade(view.baseline.as_deref(), snapshot, &mut findings, true);
         let mut project =
             project(view, findings.iter().any(|finding| finding.rule == PENDING_NEED));
         let gap = |finding: &Finding| {

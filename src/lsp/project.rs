@@ -34,6 +34,7 @@ pub struct Project {
     pub is_stale: bool,
     /// Lenses and hints in files other than the edited one may differ too.
     pub needs_refresh: bool,
+    pub older: super::older::Older,
     progress: Progress,
 }
 
@@ -72,6 +73,7 @@ impl Project {
             told: FxHashSet::default(),
             is_stale: true,
             needs_refresh: false,
+            older: Default::default(),
             progress: if capabilities.shows_progress { Progress::Unasked } else { Progress::Over },
         }
     }
@@ -79,6 +81,9 @@ impl Project {
     /// Whether enough has been read to answer for one file, or for all. If not, asks for it.
     pub fn is_ready(&self, view: &View, only: Option<&WorkspacePath>) -> bool {
         let snapshot = &view.snapshot;
+        if !self.knows_its_base(snapshot) {
+            return false;
+        }
         if snapshot.disk.is_complete() || !snapshot.has_work() {
             return true;
         }
@@ -96,6 +101,7 @@ impl Project {
                     self.end_progress(client);
                 }
                 self.disk = Some(disk.into());
+                self.older.is_due = true;
                 (self.is_stale, self.needs_refresh) = (true, true);
             }
             Update::Progress { done, total } => {

@@ -14,12 +14,11 @@ use tower_lsp_server::gen_lsp_types as lsp;
 use super::capabilities::Capabilities;
 use super::client::Client;
 use super::convert::{View, line_column};
-use super::overview::{self, FileStatus};
+use super::overview::FileStatus;
 use super::project::Project;
 use super::requests::Request;
 use super::uri;
 use crate::config::{self, Overrides};
-use crate::rules;
 use crate::text::{self, Buffer, WorkspacePath};
 use crate::workspace::{self, Update};
 
@@ -42,6 +41,8 @@ pub enum Event {
     Request(Request),
     Update(usize, Update),
     ProgressGranted(usize),
+    /// The error says why there is no base.
+    Baseline(usize, Result<Option<Arc<crate::baseline::Baseline>>, String>),
 }
 
 pub struct Server {
@@ -54,10 +55,10 @@ pub struct Server {
     overrides: Overrides,
     settings: Settings,
     folders: Vec<PathBuf>,
-    documents: FxHashMap<lsp::Uri, Document>,
+    pub(super) documents: FxHashMap<lsp::Uri, Document>,
     waiting: Vec<Request>,
     projects_started: usize,
-    last_status: Value,
+    pub(super) last_status: Value,
 }
 
 /// The editor's `reqlens` settings. Relative paths are from each project's root.
@@ -68,16 +69,16 @@ struct Settings {
     config: Option<String>,
 }
 
-struct Document {
+pub(super) struct Document {
     buffer: Buffer,
-    version: i32,
+    pub version: i32,
     /// The ID of its project and its path there, if it is in one.
-    home: Option<(usize, WorkspacePath)>,
+    pub home: Option<(usize, WorkspacePath)>,
     /// Its project has not seen the latest text.
     is_edited: bool,
     /// `None` if the next diagnostics are due even if they are the same.
-    published: Option<Vec<lsp::Diagnostic>>,
-    status: Option<FileStatus>,
+    pub published: Option<Vec<lsp::Diagnostic>>,
+    pub status: Option<FileStatus>,
 }
 
 impl Server {
@@ -109,6 +110,7 @@ impl Server {
             for event in std::iter::once(first).chain(inbox.try_iter()) {
                 self.guarded(|server| server.handle(event));
             }
+            self.projects.iter_mut().for_each(|project| project.compare_with_base(&self.events));
             self.guarded(Self::publish);
             self.guarded(Self::answer_waiting);
         }
@@ -137,6 +139,11 @@ impl Server {
             Event::Update(id, update) => {
                 if let Some(project) = self.projects.iter_mut().find(|project| project.id == id) {
                     project.update(update, &self.client, &self.events);
+                }
+            }
+            Event::Baseline(id, outcome) => {
+                if let Some(project) = self.projects.iter_mut().find(|project| project.id == id) {
+                    project.set_baseline(outcome, &self.client);
                 }
             }
             Event::ProgressGranted(id) => self
@@ -387,61 +394,10 @@ impl Server {
             snapshot,
             capabilities: self.capabilities,
             root: project.spelt_root.clone(),
+            baseline: project.baseline(),
             open,
             texts: Default::default(),
         })
-    }
-
-    /// Sends the diagnostics of each open file that was edited or whose findings changed.
-    fn publish(&mut self) {
-        let views: Vec<_> = (0..self.projects.len()).map(|index| self.view(index)).collect();
-        let mut refresh = false;
-        for (project, view) in self.projects.iter_mut().zip(&views) {
-            let Some(view) = view.as_ref().filter(|_| std::mem::take(&mut project.is_stale)) else {
-                continue;
-            };
-            refresh |= std::mem::take(&mut project.needs_refresh) && view.snapshot.has_catalogue();
-            for (uri, document) in &mut self.documents {
-                let Some((_, path)) = document
-                    .home
-                    .as_ref()
-                    .filter(|(id, path)| *id == project.id && project.is_ready(view, Some(path)))
-                else {
-                    continue;
-                };
-                let findings = rules::check_file(&view.snapshot, path, rules::View::Editor);
-                document.status =
-                    self.capabilities.is_plugin.then(|| FileStatus::new(view, path, &findings));
-                let diagnostics: Vec<_> =
-                    findings.iter().map(|finding| view.diagnostic(finding)).collect();
-                if document.published.as_ref() != Some(&diagnostics) {
-                    document.published = Some(diagnostics.clone());
-                    let params = lsp::PublishDiagnosticsParams {
-                        uri: uri.clone(),
-                        version: Some(document.version),
-                        diagnostics,
-                    };
-                    self.client.notify::<lsp::PublishDiagnosticsNotification>(params);
-                }
-            }
-        }
-        if refresh && self.capabilities.refreshes_lenses {
-            self.client.request::<lsp::CodeLensRefreshRequest>((), || {});
-        }
-        if refresh && self.capabilities.refreshes_hints {
-            self.client.request::<lsp::InlayHintRefreshRequest>((), || {});
-        }
-        if self.capabilities.is_plugin {
-            let files = self
-                .documents
-                .iter()
-                .filter_map(|(uri, document)| Some((uri, document.status.as_ref()?)));
-            let status = overview::status(views.iter().flatten(), files);
-            if refresh || status != self.last_status {
-                self.client.notify::<overview::StatusNotification>(status.clone());
-                self.last_status = status;
-            }
-        }
     }
 }
 

@@ -68,7 +68,6 @@ pub fn of(snapshot: &Snapshot) -> Option<Arc<Manifest>> {
 
 /// The mode of `unregistered-symbol` and `stale-symbol`. It is `full` where `api_coverage` cannot
 /// be read, so that the fault is shown and not a request for a base.
-#[allow(dead_code)]
 pub fn mode(snapshot: &Snapshot) -> Option<Mode> {
     Some(of(snapshot)?.mode)
 }

@@ -2,7 +2,10 @@
 //!
 //! Lines and columns start at 1, and columns count characters. Knows nothing of the protocol.
 
+pub mod github;
 pub mod json;
+pub mod junit;
+pub mod sarif;
 pub mod text;
 
 use std::sync::Arc;
@@ -10,7 +13,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::config::Severity;
+use crate::baseline::{Description, Modes};
+use crate::config::{Mode, Severity};
 use crate::rules::Finding;
 use crate::text::{Columns, Text};
 use crate::workspace::Snapshot;
@@ -23,6 +27,8 @@ pub struct Report<'a> {
 /// A finding with its place worked out.
 pub struct Entry<'a> {
     pub finding: &'a Finding,
+    /// The unit or the requirement that it stands in.
+    pub symbol: &'a str,
     pub line: usize,
     pub column: usize,
     pub end_line: usize,
@@ -41,17 +47,32 @@ pub struct Summary {
     pub warnings: usize,
     pub infos: usize,
     pub hints: usize,
+    pub mode: Mode,
+    /// That of the manifest's rules, if there is a manifest.
+    pub api_mode: Option<Mode>,
+    pub base: Option<Description>,
+    /// How many findings the base had as well. They are let pass, and not listed.
+    pub older: usize,
 }
 
 impl<'a> Report<'a> {
     /// `findings` are sorted, and come from `files` source files.
-    pub fn new(snapshot: &Snapshot, findings: &'a [Finding], files: usize) -> Self {
+    pub fn new(
+        snapshot: &'a Snapshot,
+        findings: &'a [Finding],
+        files: usize,
+        modes: Modes,
+    ) -> Self {
         let entries = findings.par_chunk_by(|a, b| a.path == b.path).flat_map_iter(|findings| {
             let has_place = |finding: &Finding| finding.range.end() > 0;
             let source =
                 findings.iter().any(has_place).then(|| snapshot.text(&findings[0].path)).flatten();
             findings.iter().map(move |finding| {
-                Entry::new(finding, source.clone().filter(|_| has_place(finding)))
+                Entry::new(
+                    finding,
+                    finding.symbol(snapshot),
+                    source.clone().filter(|_| has_place(finding)),
+                )
             })
         });
         let count =
@@ -64,13 +85,17 @@ impl<'a> Report<'a> {
             warnings: count(Severity::Warning),
             infos: count(Severity::Info),
             hints: count(Severity::Hint),
+            mode: modes.general,
+            api_mode: modes.api,
+            base: None,
+            older: 0,
         };
         Self { entries: entries.collect(), summary }
     }
 }
 
 impl<'a> Entry<'a> {
-    fn new(finding: &'a Finding, source: Option<Arc<Text>>) -> Self {
+    fn new(finding: &'a Finding, symbol: &'a str, source: Option<Arc<Text>>) -> Self {
         let at = |offset| {
             source
                 .as_ref()
@@ -79,7 +104,7 @@ impl<'a> Entry<'a> {
         };
         let ((line, column), (end_line, end_column)) =
             (at(finding.range.start()), at(finding.range.end()));
-        Self { finding, line, column, end_line, end_column, source }
+        Self { finding, symbol, line, column, end_line, end_column, source }
     }
 
     pub fn help(&self) -> String {

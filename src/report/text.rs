@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use rayon::prelude::*;
 
 use super::{Entry, Report, Summary};
-use crate::config::Severity;
+use crate::config::{Mode, Severity};
 use crate::text::counted;
 
 pub fn write(report: &Report, styled: bool, out: &mut impl Write) -> io::Result<()> {
@@ -56,7 +56,7 @@ fn render(entry: &Entry, renderer: &Renderer) -> String {
     renderer.render(&[group.element(Level::HELP.message(&help))]) + "\n"
 }
 
-fn summary(summary: &Summary) -> String {
+pub(super) fn summary(summary: &Summary) -> String {
     let counts = [
         (summary.errors, "error"),
         (summary.warnings, "warning"),
@@ -68,16 +68,28 @@ fn summary(summary: &Summary) -> String {
         .filter(|&(count, _)| count > 0)
         .map(|(count, noun)| counted(count, noun))
         .collect();
+    let found = if found.is_empty() {
+        "No findings".to_owned()
+    } else {
+        format!("Found {}", found.join(", "))
+    };
+    let against = match (summary.requirements, &summary.needs_json) {
+        (0, None) if summary.api_mode.is_some() => "the manifest".to_owned(),
+        (count, from) => format!(
+            "{} from {}",
+            counted(count, "requirement"),
+            from.as_deref().unwrap_or("the documents")
+        ),
+    };
+    let relative = summary.base.as_ref().map(|base| {
+        let rules = if summary.mode == Mode::Additions { "Only what is" } else { "Of the manifest's findings, only what is" };
+        let older = counted(summary.older, "older finding");
+        format!("\n{rules} new relative to {} (merge base {:.12}) is reported. Let pass: {older}; `--mode full` lists every one.", printable(&base.reference), base.commit)
+    });
     format!(
-        "{} in {}, against {} from {}.",
-        if found.is_empty() {
-            "No findings".to_owned()
-        } else {
-            format!("Found {}", found.join(", "))
-        },
+        "{found} in {}, against {against}.{}",
         counted(summary.files, "file"),
-        counted(summary.requirements, "requirement"),
-        summary.needs_json.as_deref().unwrap_or("the documents"),
+        relative.unwrap_or_default()
     )
 }
 

@@ -7,7 +7,7 @@ use super::Rule;
 use crate::catalogue::Requirement;
 use crate::config::Severity;
 use crate::text::{TextRange, WorkspacePath};
-use crate::workspace::Cover;
+use crate::workspace::{Cover, Snapshot};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -49,6 +49,22 @@ impl Finding {
             message,
             help,
         }
+    }
+
+    /// The unit or the requirement that it stands in, or nothing.
+    pub fn symbol<'a>(&self, snapshot: &'a Snapshot) -> &'a str {
+        let at = self.range.start();
+        let in_code = || {
+            snapshot
+                .facts(&self.path)
+                .and_then(|facts| Some(&*facts.units[facts.unit_id_at(at)?].symbol))
+        };
+        let in_document = || Some(&*snapshot.document(&self.path)?.need_at(at)?.id);
+        // A finding about the whole file is in no unit, whatever its first line holds.
+        in_code()
+            .or_else(in_document)
+            .filter(|_| *self.subject != *self.path && self.rule != super::FORBIDDEN_PATTERN)
+            .unwrap_or_default()
     }
 
     /// `line` is that of the finding, from 1.

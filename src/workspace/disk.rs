@@ -44,6 +44,9 @@ pub struct Disk {
     pub(super) opsx_ignore: Option<Arc<ignore::gitignore::Gitignore>>,
     pub(super) sdk_ignore: Option<Arc<ignore::gitignore::Gitignore>>,
     pub sources: Arc<BTreeMap<WorkspacePath, Source>>,
+    /// Set in a disk of the past.
+    pub(super) past: super::PastFiles,
+    pub(super) assumes_catalogue: bool,
     pub(super) index: Arc<Index>,
     pub(super) modules: Arc<Modules>,
     /// While sources are still being read: the class names whose definitions are all in already.
@@ -117,6 +120,7 @@ impl Disk {
             page.counts && OpenSpecFile::of(path).is_some_and(|file| file.capability.is_some())
         };
         self.built.is_some()
+            || self.assumes_catalogue
             || [&self.written, &self.specs].iter().any(|layer| !layer.catalogue.all().is_empty())
             || (!self.listing.openspec_bases.is_empty() && self.documents.iter().any(is_spec))
     }

@@ -43,7 +43,7 @@ const FOREIGN_MARKERS: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
 const MAX_ENTRIES: usize = 1_000_000;
 
 /// Every list is sorted.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Listing {
     pub files: Vec<WorkspacePath>,
     pub folders: Vec<WorkspacePath>,
@@ -99,8 +99,26 @@ impl Listing {
             }
             listing.too_large = listing.files.len() + listing.folders.len() > MAX_ENTRIES;
         }
+        Self::summed_up(listing)
+    }
+
+    /// Without the files that did not exist then, and with those that are gone since.
+    pub(super) fn as_it_was(&self, past: &super::PastFiles) -> Self {
+        let mut listing = self.clone();
+        listing.files.retain(|file| !past.contains_key(file));
+        for (file, _) in past.iter().filter(|(_, text)| text.is_some()) {
+            listing.folders.extend(std::iter::successors(Some(file.parent()), |folder| {
+                (!folder.is_empty()).then(|| folder.parent())
+            }));
+            listing.files.push(file.clone());
+        }
+        Self::summed_up(listing)
+    }
+
+    fn summed_up(mut listing: Self) -> Self {
         for list in [&mut listing.files, &mut listing.folders, &mut listing.ignored_folders] {
             list.sort_unstable();
+            list.dedup();
         }
         let configs = listing.files.iter().filter(|file| file.file_name() == config::FILE_NAME);
         listing.nested_projects =

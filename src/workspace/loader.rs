@@ -49,6 +49,26 @@ impl Loader {
         self.disk
     }
 
+    /// Reads anew the files that `disk.past` has, in a disk whose listing is that of the past.
+    pub(super) fn read_past(mut disk: Disk) -> Disk {
+        let past = disk.past.clone();
+        disk.modules = Arc::new(Modules::new(&disk.root, &disk.listing.files));
+        Arc::make_mut(&mut disk.sources).retain(|path, _| !past.contains_key(path));
+        if let Some(built) = &mut disk.built {
+            built.layer =
+                Arc::new(Layer::new(built.layer.catalogue.clone(), &disk.root, &disk.listing));
+        }
+        disk.settled = Some(Arc::default());
+        let existed = past.iter().filter(|(_, text)| text.is_some());
+        let unread = existed
+            .filter_map(|(path, _)| Some((path.clone(), Language::of_extension(path.extension())?)))
+            .collect();
+        let mut loader = Self { overrides: Overrides::default(), disk, attempt: None, unread };
+        loader.read_documents(&|path, _| !past.contains_key(path), true);
+        loader.read_sources(usize::MAX);
+        loader.disk
+    }
+
     /// Loads all but the source files.
     pub fn load_catalogue(mut self) -> Disk {
         self.survey(&FxHashSet::default());
@@ -271,7 +291,8 @@ impl Loader {
                 None => {
                     let absolute = path.absolute(&disk.root);
                     let stamp = Stamp::of(&absolute);
-                    let document = text::read(&absolute)
+                    let document = disk
+                        .read(path)
                         .map(|text| disk.parse_document(path, Arc::new(Text::new(text)), markup));
                     Page {
                         document: document.map(Arc::new).map_err(|error| error.to_string()),
@@ -370,7 +391,7 @@ impl Disk {
 fn read_source(disk: &Disk, path: &WorkspacePath, language: &'static Language) -> Source {
     let absolute = path.absolute(&disk.root);
     let stamp = Stamp::of(&absolute);
-    let text = text::read(&absolute);
+    let text = disk.read(path);
     let is_binary = text.as_ref().is_err_and(|error| error.kind() == ErrorKind::InvalidData);
     let analyse =
         |text: String| language.analyse(path, &text, &disk.config, &mut Reparser::default());

@@ -11,7 +11,7 @@ use super::{Disk, MANIFEST, Role, Source, scope};
 use crate::catalogue::{Catalogue, Document, Requirement};
 use crate::config::{Config, Markup};
 use crate::syntax::{Family, FileFacts, Language, Reparser};
-use crate::text::{self, Text, WorkspacePath};
+use crate::text::{Text, WorkspacePath};
 
 /// One immutable state of a project. Cheap to clone.
 #[derive(Clone)]
@@ -193,9 +193,7 @@ impl Snapshot {
             .get(path)
             .map(|file| file.text.clone())
             .or_else(|| self.document(path)?.text.clone());
-        held.or_else(|| {
-            text::read(&path.absolute(&self.disk.root)).ok().map(Text::new).map(Arc::new)
-        })
+        held.or_else(|| self.disk.read(path).ok().map(Text::new).map(Arc::new))
     }
 
     pub fn source(&self, path: &str) -> Option<&Source> {

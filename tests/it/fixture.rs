@@ -109,6 +109,26 @@ impl Project {
         fs::write(self.path(path), content).unwrap();
     }
 
+    #[track_caller]
+    pub fn git(&self, arguments: &[&str]) -> String {
+        let identity = [
+            "-c",
+            "user.name=Test",
+            "-c",
+            "user.email=test@example.org",
+            "-c",
+            "commit.gpgsign=false",
+        ];
+        let output = Command::new("git")
+            .args(identity)
+            .args(arguments)
+            .current_dir(&self.root)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+    }
+
     pub fn run(&self, arguments: &[&str]) -> Output {
         run_in(&self.root, arguments)
     }

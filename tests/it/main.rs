@@ -1,5 +1,6 @@
 //! Every test here drives the real binary, on a project in a temporary folder.
 
+mod additions;
 mod api;
 mod audit;
 mod catalogue;

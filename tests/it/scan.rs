@@ -41,18 +41,6 @@ class Weather {
     public function forecast() { return var_dump(1) + 1; }
 }";
 
-fn git(project: &Project, arguments: &[&str]) {
-    let identity =
-        ["-c", "user.name=Test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"];
-    let output = Command::new("git")
-        .args(identity)
-        .args(arguments)
-        .current_dir(&project.root)
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-}
-
 fn scan(project: &Project, arguments: &[&str]) -> Value {
     let output = project.run(&[&["scan"], arguments].concat());
     assert_eq!(output.code, 0, "{}", output.stderr);
@@ -61,14 +49,14 @@ fn scan(project: &Project, arguments: &[&str]) -> Value {
 
 fn with_history() -> Project {
     let project = Project::new(&format!("{SPECS}{CODE}"));
-    git(&project, &["init", "-q", "-b", "trunk"]);
+    project.git(&["init", "-q", "-b", "trunk"]);
     for content in [
         "<?php lock($password, $attempts);\n",
         "<?php // @license @copyright @spec exclude empty\n",
     ] {
         project.write("lib/Gone.php", content);
-        git(&project, &["add", "-A"]);
-        git(&project, &["commit", "-qm", "Step"]);
+        project.git(&["add", "-A"]);
+        project.git(&["commit", "-qm", "Step"]);
     }
     project
 }
@@ -127,7 +115,7 @@ fn the_six_buckets() {
 fn a_history_that_is_missing_or_cut_short_is_noted() {
     let project = with_history();
     assert_eq!(scan(&project, &["--no-history"])["buckets"]["bucket_3a"], json!([]));
-    git(&project, &["clone", "-q", "--no-local", "--depth=1", ".", "../shallow"]);
+    project.git(&["clone", "-q", "--no-local", "--depth=1", ".", "../shallow"]);
     assert_holds(&project.run(&["scan", "--root", "../shallow"]).stdout, &["shallow clone"]);
     assert_holds(
         &scan(&Project::new(&format!("{SPECS}{CODE}")), &[])["notes"].to_string(),
@@ -146,9 +134,9 @@ fn a_large_cluster_of_foreign_names_is_doubted() {
 #[test]
 fn without_specs_it_gives_advice() {
     let project = with_history();
-    git(&project, &["checkout", "-qb", "bare"]);
-    git(&project, &["rm", "-rq", "openspec"]);
-    git(&project, &["commit", "-qm", "Drop"]);
+    project.git(&["checkout", "-qb", "bare"]);
+    project.git(&["rm", "-rq", "openspec"]);
+    project.git(&["commit", "-qm", "Drop"]);
     project.run(&["scan"]).refused(&["found no OpenSpec specs", "the branch `trunk` has some"]);
 }
 

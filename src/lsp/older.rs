@@ -1,0 +1,98 @@
+//! `additions` mode in the editor: the findings that the base had fade to hints.
+
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+
+use tower_lsp_server::gen_lsp_types::MessageType;
+
+use super::client::Client;
+use super::project::Project;
+use super::server::Event;
+use crate::baseline::{Baseline, Modes};
+use crate::config::Severity;
+use crate::rules::Finding;
+use crate::workspace::Snapshot;
+
+#[derive(Default)]
+pub struct Older {
+    /// `None` until the first comparison ends. Inside, `None` if there is no base.
+    baseline: Option<Option<Arc<Baseline>>>,
+    is_comparing: bool,
+    /// The disk has changed since the last comparison began.
+    pub is_due: bool,
+}
+
+impl Project {
+    /// Whether the findings of `snapshot` can be judged yet.
+    pub fn knows_its_base(&self, snapshot: &Snapshot) -> bool {
+        let knows = self.older.baseline.is_some() || !Modes::of(snapshot, None).needs_base();
+        if !knows {
+            self.watch.want(Vec::new());
+        }
+        knows
+    }
+
+    /// Reads the base on a thread of its own, if that is called for.
+    pub fn compare_with_base(&mut self, events: &Sender<Event>) {
+        let Some(disk) = self
+            .disk
+            .clone()
+            .filter(|disk| disk.is_complete() && self.older.is_due && !self.older.is_comparing)
+        else {
+            return;
+        };
+        (self.older.is_due, self.older.is_comparing) = (false, true);
+        let (id, events) = (self.id, events.clone());
+        std::thread::spawn(move || {
+            let compare = std::panic::AssertUnwindSafe(|| {
+                let snapshot = Snapshot::of((*disk).clone());
+                let modes = Modes::of(&snapshot, None);
+                modes
+                    .needs_base()
+                    .then(|| {
+                        Baseline::new(&snapshot, modes, None, None)
+                            .map(Arc::new)
+                            .map_err(|error| format!("{error:#}"))
+                    })
+                    .transpose()
+            });
+            events
+                .send(Event::Baseline(id, std::panic::catch_unwind(compare).unwrap_or(Ok(None))))
+                .ok();
+        });
+    }
+
+    pub fn set_baseline(
+        &mut self,
+        outcome: Result<Option<Arc<Baseline>>, String>,
+        client: &Client,
+    ) {
+        if let Err(problem) = &outcome
+            && self.told.insert(problem.clone())
+        {
+            let cause = problem.lines().next().unwrap_or_default();
+            client.show(MessageType::Info, &format!("{cause}. Every finding is shown, as in `full` mode; `base` in reqlens.toml names a base."));
+        }
+        self.older.baseline = Some(outcome.unwrap_or_default());
+        (self.older.is_comparing, self.is_stale) = (false, true);
+    }
+
+    pub fn baseline(&self) -> Option<Arc<Baseline>> {
+        self.older.baseline.clone().flatten()
+    }
+}
+
+pub fn fade(
+    baseline: Option<&Baseline>,
+    snapshot: &Snapshot,
+    findings: &mut [Finding],
+    is_whole_project: bool,
+) {
+    let Some(baseline) = baseline else { return };
+    let is_older = baseline.older(snapshot, findings, is_whole_project);
+    findings
+        .iter_mut()
+        .zip(is_older)
+        .filter(|&(_, is_older)| is_older)
+        .for_each(|(finding, _)| finding.severity = Severity::Hint);
+}

@@ -1,0 +1,62 @@
+//! Sending diagnostics and status, once a batch of changes is applied.
+
+use tower_lsp_server::gen_lsp_types as lsp;
+
+use super::overview::{self, FileStatus};
+use super::server::Server;
+use crate::rules;
+
+impl Server {
+    /// Sends the diagnostics of each open file that was edited or whose findings changed.
+    pub(super) fn publish(&mut self) {
+        let views: Vec<_> = (0..self.projects.len()).map(|index| self.view(index)).collect();
+        let mut refresh = false;
+        for (project, view) in self.projects.iter_mut().zip(&views) {
+            let Some(view) = view.as_ref().filter(|_| std::mem::take(&mut project.is_stale)) else {
+                continue;
+            };
+            refresh |= std::mem::take(&mut project.needs_refresh) && view.snapshot.has_catalogue();
+            for (uri, document) in &mut self.documents {
+                let Some((_, path)) = document
+                    .home
+                    .as_ref()
+                    .filter(|(id, path)| *id == project.id && project.is_ready(view, Some(path)))
+                else {
+                    continue;
+                };
+                let mut findings = rules::check_file(&view.snapshot, path, rules::View::Editor);
+                super::older::fade(view.baseline.as_deref(), &view.snapshot, &mut findings, false);
+                document.status =
+                    self.capabilities.is_plugin.then(|| FileStatus::new(view, path, &findings));
+                let diagnostics: Vec<_> =
+                    findings.iter().map(|finding| view.diagnostic(finding)).collect();
+                if document.published.as_ref() != Some(&diagnostics) {
+                    document.published = Some(diagnostics.clone());
+                    let params = lsp::PublishDiagnosticsParams {
+                        uri: uri.clone(),
+                        version: Some(document.version),
+                        diagnostics,
+                    };
+                    self.client.notify::<lsp::PublishDiagnosticsNotification>(params);
+                }
+            }
+        }
+        if refresh && self.capabilities.refreshes_lenses {
+            self.client.request::<lsp::CodeLensRefreshRequest>((), || {});
+        }
+        if refresh && self.capabilities.refreshes_hints {
+            self.client.request::<lsp::InlayHintRefreshRequest>((), || {});
+        }
+        if self.capabilities.is_plugin {
+            let files = self
+                .documents
+                .iter()
+                .filter_map(|(uri, document)| Some((uri, document.status.as_ref()?)));
+            let status = overview::status(views.iter().flatten(), files);
+            if refresh || status != self.last_status {
+                self.client.notify::<overview::StatusNotification>(status.clone());
+                self.last_status = status;
+            }
+        }
+    }
+}
