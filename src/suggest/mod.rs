@@ -169,8 +169,8 @@ impl<'a> Suggester<'a> {
                 let stage = |need: &Requirement| {
                     need.spec.as_ref().map_or(Stage::Canonical, |spec| spec.stage)
                 };
-                *entry =
-                    (entry.0.max(score), if stage(need) < stage(entry.1) { need } else { entry.1 });
+                let is_better = (stage(need), -score) < (stage(entry.1), -entry.0);
+                *entry = (entry.0.max(score), if is_better { need } else { entry.1 });
             }
         }
         let mut ranked: Vec<_> = best.into_values().collect();

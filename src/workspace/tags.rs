@@ -5,7 +5,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Location, Role, Snapshot};
-use crate::catalogue::{Anchor, AnchorKind, Document, Match, OpenSpecFile, Requirement, Stage};
+use crate::catalogue::{
+    Anchor, AnchorKind, Document, Match, OpenSpecFile, Requirement, Stage, Terms, add_terms,
+};
 use crate::syntax::{FileFacts, Tag};
 use crate::text::{TextRange, WorkspacePath};
 
@@ -345,13 +347,34 @@ impl Snapshot {
         found
     }
 
-    /// An archived requirement as the capability has it today, if it still does.
+    /// An archived requirement as the capability has it today, if it still does: the one with its
+    /// ID and a word of its title (IDs get reused), or else the only one with its title.
     fn successor<'a>(&'a self, need: &'a Arc<Requirement>) -> &'a Arc<Requirement> {
-        let is_archived = need.spec.as_ref().is_some_and(|spec| spec.stage == Stage::Archived);
-        self.specs_with_id(&need.id)
-            .into_iter()
-            .find(|today| is_archived && today.key() == need.key())
-            .unwrap_or(need)
+        let Some(spec) = need.spec.as_ref().filter(|spec| spec.stage == Stage::Archived) else {
+            return need;
+        };
+        let words = |need: &Requirement| {
+            let mut terms = Terms::default();
+            add_terms(&mut terms, &need.title, 1.0);
+            terms
+        };
+        let own = words(need);
+        let by_id = self.specs_with_id(&need.id).into_iter().find(|today| {
+            today.key() == need.key()
+                && (today.title == need.title
+                    || words(today).keys().any(|word| own.contains_key(word)))
+        });
+        let by_title = || {
+            let mut alike = self.specs().all().filter(|today| {
+                today.title == need.title
+                    && today
+                        .spec
+                        .as_ref()
+                        .is_some_and(|its| its.name == spec.name && its.stage == Stage::Canonical)
+            });
+            alike.next().filter(|_| alike.next().is_none())
+        };
+        by_id.or_else(by_title).unwrap_or(need)
     }
 
     /// `name` is an ID or `capability#anchor`. IDs repeat, so the change's own capabilities decide.

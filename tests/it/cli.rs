@@ -72,7 +72,11 @@ fn json_shape() {
             "errors": 0,
             "warnings": 0,
             "infos": 1,
-            "hints": 0
+            "hints": 0,
+            "mode": "full",
+            "api_mode": null,
+            "base": null,
+            "older": 0
           }
         }
     "#]]

@@ -364,3 +364,30 @@ fn a_heading_that_just_misses_is_reported() {
         assert_eq!(project.subjects("malformed-spec").len(), faults, "{lines}");
     }
 }
+
+#[test]
+fn an_id_alone_does_not_make_two_headings_one_requirement() {
+    let project = Project::new(
+        "
+//- /openspec/specs/search/spec.md
+### Requirement: Facet counts (SCH-001)
+### Requirement: Spelling correction (SCH-010)
+### Requirement: Export results (SCH-020)
+### Requirement: Export saved filters (SCH-020)
+//- /openspec/changes/archive/2026-03-01-old/specs/search/spec.md
+### Requirement: Facet counts
+### Requirement: Gone thing (SCH-010)
+//- /a.py
+# @spec openspec/changes/old/specs/search/spec.md#requirement-facet-counts
+# @spec openspec/changes/old/specs/search/spec.md#SCH-010
+//- /b.py
+def export_saved_filters():
+    print(1)",
+    );
+    let mut editor = Editor::start(&project);
+    editor.open("a.py");
+    assert_eq!(editor.actions("a.py", "#requirement-facet").len(), 1);
+    assert_eq!(editor.actions("a.py", "#SCH-010").len(), 0);
+    let suggested = project.run(&["suggest", "b.py", "--format", "json"]).json().to_string();
+    assert_holds(&suggested, &["export-saved-filters"]);
+}
