@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from bench import Bench
-from rows import keystroke, queries, reports
+from rows import additions, keystroke, queries, reports
 
 ROWS: dict[str, Callable[[Bench], None]] = {
     "keystroke": keystroke.run,
     "queries": queries.run,
     "reports": reports.run,
+    "additions": additions.run,
 }

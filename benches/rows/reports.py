@@ -21,7 +21,7 @@ SCAN = ["scan", "--no-history"]
 def run(bench: Bench) -> None:
     project = bench.inputs.project(bench.needs)
     bench.note(project.describe())
-    compare(bench, project.root, MATRIX, at_most=1.5)
+    compare(bench, project.root, MATRIX, at_most=1.5, label="matrix")
     # A quick report counts only if it is whole.
     matrix = json.loads(subprocess.check_output([bench.reqlens, *MATRIX, "--root", project.root]))
     if len(matrix["requirements"]) != len(project.needs):
@@ -33,18 +33,18 @@ def run(bench: Bench) -> None:
         needs = catalogue.invent(min(bench.needs, OPENSPEC_REQUIREMENTS), files)
         write_openspec(root, needs)
         bench.note(f"OpenSpec: {len(files):,} files, {len(needs):,} requirements")
-        compare(bench, root, SCAN, at_most=2)
+        compare(bench, root, SCAN, at_most=2, label="scan")
         slug = needs[-1].title.lower().replace(" ", "-")
         if slug not in (root / "openspec" / "coverage-report.json").read_text(encoding="utf-8"):
             raise RuntimeError(f"the scan's report lacks `{slug}`")
 
 
-def compare(bench: Bench, root: Path, report: list[str], *, at_most: float) -> None:
+def compare(bench: Bench, root: Path, report: list[str], *, at_most: float, label: str) -> None:
     # In turns, so that a change in the machine's load falls on both.
     runs = [(seconds(bench, root, CHECK), seconds(bench, root, report)) for _ in range(RUNS)]
     check, reported = map(min, zip(*runs, strict=True))
-    bench.note(f"check {check:.3f} s, {report[0]} {reported:.3f} s (best of {RUNS})")
-    bench.target(f"{report[0]} / check", reported / check, at_most=at_most)
+    bench.note(f"check {check:.3f} s, {label} {reported:.3f} s (best of {RUNS})")
+    bench.target(f"{label} / check", reported / check, at_most=at_most)
 
 
 def seconds(bench: Bench, root: Path, arguments: list[str]) -> float:

@@ -1,0 +1,30 @@
+"""`additions` on a change of one file, against a `check` of the whole tree."""
+
+import json
+import subprocess
+import tempfile
+from pathlib import Path
+
+from bench import Bench
+from inputs import Sources, generate
+from rows.reports import CHECK, compare
+
+ADDITIONS = [*CHECK, "--mode", "additions", "--base", "HEAD"]
+NEW_RAISE = "\n\nclass UnnamedError(Exception): ...\n\n\nraise UnnamedError()\n"
+
+
+def run(bench: Bench) -> None:
+    with tempfile.TemporaryDirectory(prefix="reqlens-bench-") as scratch:
+        project = generate(Path(scratch).resolve(), bench.needs, Sources.BOTH, copies=1)
+        bench.note(project.describe())
+        (project.root / ".gitignore").write_text("_build\n")
+        git = ["git", "-C", str(project.root), "-c", "user.name=b", "-c", "user.email=b@invalid"]
+        for step in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Base", "--no-gpg-sign"]):
+            subprocess.check_call([*git, *step])
+        with project.large_file.open("a", encoding="utf-8") as source:
+            source.write(NEW_RAISE)
+        compare(bench, project.root, ADDITIONS, at_most=2, label="additions")
+        output = subprocess.check_output([bench.reqlens, *ADDITIONS, "--root", project.root])
+        new = {finding["subject"] for finding in json.loads(output)["diagnostics"]}
+        if new != {"UnnamedError"}:
+            raise RuntimeError(f"`additions` reports {sorted(new)[:5]}")
