@@ -15,6 +15,7 @@ use serde::Serialize;
 use self::history::Base;
 use crate::catalogue::needs_json;
 use crate::config::Mode;
+use crate::manifest;
 use crate::rules::{self, Finding, Help, Rule, View};
 use crate::text::{self, WorkspacePath};
 use crate::workspace::{Snapshot, Then};
@@ -36,6 +37,8 @@ pub struct Baseline {
     /// Where the documents are compared: what today's build gives for the base's code.
     with_todays_build: Option<Vec<Identity>>,
     changed: FxHashSet<WorkspacePath>,
+    /// The public names that no manifest registered, whether or not the base had one.
+    unregistered: FxHashSet<String>,
 }
 
 #[derive(Clone, Serialize)]
@@ -64,7 +67,7 @@ impl Modes {
     pub fn of(snapshot: &Snapshot, stated: Option<Mode>) -> Self {
         Self {
             general: stated.unwrap_or(snapshot.config().mode),
-            api: crate::manifest::mode(snapshot).map(|mode| stated.unwrap_or(mode)),
+            api: manifest::mode(snapshot).map(|mode| stated.unwrap_or(mode)),
         }
     }
 
@@ -119,6 +122,10 @@ impl Baseline {
             found
         };
         let past = disk.as_it_was(changes.files.clone(), now.has_catalogue());
+        let unregistered = match modes.api {
+            Some(Mode::Additions) => unregistered(&Snapshot::of(past.clone())),
+            _ => FxHashSet::default(),
+        };
         // With no need in the documents, as when all are generated, only the build knows any.
         let has_written = !past.written_is_empty() || now.written().all().next().is_some();
         let with_todays_build =
@@ -139,6 +146,7 @@ impl Baseline {
             findings,
             with_todays_build,
             changed,
+            unregistered,
         })
     }
 
@@ -162,10 +170,27 @@ impl Baseline {
             .iter()
             .zip(findings)
             .map(|(&is_older, finding)| {
+                let is_older = if finding.rule == rules::UNREGISTERED_SYMBOL {
+                    self.unregistered.contains(&finding.subject)
+                } else if finding.rule == rules::INVALID_MANIFEST {
+                    // One that cannot be parsed silences both symbol rules, so it never passes.
+                    is_older && manifest::of(now).is_some_and(|manifest| manifest.is_legible())
+                } else {
+                    is_older
+                };
                 is_older && self.modes.of_rule(finding.rule) == Mode::Additions
             })
             .collect()
     }
+}
+
+fn unregistered(past: &Snapshot) -> FxHashSet<String> {
+    let (manifest, surface) = (manifest::of(past), manifest::surface(past));
+    let names = surface.iter().flat_map(|surface| surface.names());
+    names
+        .filter(|name| !manifest.as_ref().is_some_and(|manifest| manifest.registers(name)))
+        .map(str::to_owned)
+        .collect()
 }
 
 fn identities(

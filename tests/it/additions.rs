@@ -232,6 +232,8 @@ fn the_manifest_asks_for_a_base_and_answers_for_new_symbols_alone() {
     drop(editor);
 
     project.git(&["init", "-qb", "main"]);
+    project.git(&["add", "sdk"]);
+    project.git(&["commit", "-qm", "Before the manifest"]);
     commit(&project);
     project.git(&["checkout", "-qb", "work"]);
     let subjects = |arguments: &[&str]| {
@@ -240,6 +242,8 @@ fn the_manifest_asks_for_a_base_and_answers_for_new_symbols_alone() {
         found.map(|finding| text(&finding["subject"]).to_owned()).collect::<Vec<_>>()
     };
     assert_eq!(subjects(MAIN), [""; 0]);
+    // The change that adopts a manifest answers for its entries, and not for the old code.
+    assert_eq!(subjects(&["--base", "main~"]), ["Client.long_gone"]);
     assert_eq!(subjects(&["--mode", "full"]), ["Client.long_gone", "Client", "Client.old"]);
     project.write("sdk/client.py", code.replace("sign_in", "log_in"));
     assert_eq!(subjects(MAIN), ["Client.sign_in", "Client.log_in"]);
@@ -248,4 +252,7 @@ fn the_manifest_asks_for_a_base_and_answers_for_new_symbols_alone() {
     assert_eq!(subjects(MAIN), ["Client.sign_in"]);
     project.write("sdk-compliance.yaml", format!("api_coverage: full\n{manifest}"));
     assert_eq!(subjects(&[]).len(), 3);
+    project.write("sdk-compliance.yaml", "features: [");
+    commit(&project);
+    assert_eq!(subjects(&["--mode", "additions", "--base", "HEAD"]), ["sdk-compliance.yaml"]);
 }
