@@ -26,6 +26,8 @@ pub struct Changes {
     pub files: PastFiles,
     /// From the old path to the new.
     pub renames: BTreeMap<WorkspacePath, WorkspacePath>,
+    /// Every path that differs, hidden and ignored ones too.
+    pub touched: Vec<WorkspacePath>,
 }
 
 impl<'a> Base<'a> {
@@ -50,6 +52,11 @@ impl<'a> Base<'a> {
                 &format!("{reference}^{{commit}}"),
             ],
         ) else {
+            if git::ask(root, &["remote", "get-url", "origin"]).is_none() {
+                bail!(
+                    "{problem}: there is no `{reference}`, and no remote `origin` to fetch it from\nhelp: name a branch or a commit with `--base REF`, {OR_FULL}"
+                );
+            }
             let cure = match reference.strip_prefix("origin/") {
                 Some("HEAD") => "git remote set-head origin --auto".to_owned(),
                 Some(branch) => format!("git fetch origin {branch}:refs/remotes/origin/{branch}"),
@@ -62,6 +69,10 @@ impl<'a> Base<'a> {
         let commit = git::ask(root, &["merge-base", &tip, "HEAD"]);
         let commit = commit.with_context(|| format!("{problem}: `{reference}` and HEAD share no history\nhelp: name another with `--base REF`, {OR_FULL}"))?;
         Ok(Self { root, commit })
+    }
+
+    pub fn is_head(&self) -> bool {
+        git::ask(self.root, &["rev-parse", "HEAD"]).is_some_and(|head| head == self.commit)
     }
 
     /// A file's text at the base, if it is tracked there.
@@ -107,6 +118,7 @@ impl<'a> Base<'a> {
                 blobs.push((old, blob.to_owned()))
             }
         }
+        let touched = added.iter().chain(blobs.iter().map(|(path, _)| path)).cloned().collect();
         let listed = &disk.listing.files;
         let under = |added: &WorkspacePath| {
             listed[listed.partition_point(|file| file < added)..]
@@ -148,7 +160,7 @@ impl<'a> Base<'a> {
         files.extend(
             others.into_iter().map(|(path, _)| (path, Some(Arc::new(Text::new(String::new()))))),
         );
-        Ok(Changes { files: Arc::new(files), renames })
+        Ok(Changes { files: Arc::new(files), renames, touched })
     }
 
     /// The text of each object, through one process. `None` for one that git lacks.

@@ -1,9 +1,10 @@
 //! `additions` mode: which findings the merge base had already.
 //!
-//! The base is read from git's objects and checked with today's config, so the two sides differ
+//! The base is read from git's objects and checked with today's rules, so the two sides differ
 //! only in their code and their requirements.
 
 mod history;
+mod settings;
 
 use std::path::Path;
 
@@ -32,6 +33,8 @@ pub struct Modes {
 
 pub struct Baseline {
     pub description: Description,
+    /// What the comparison cannot see.
+    pub caveats: Vec<String>,
     modes: Modes,
     findings: Vec<Identity>,
     /// Where the documents are compared: what today's build gives for the base's code.
@@ -121,7 +124,8 @@ impl Baseline {
             }
             found
         };
-        let past = disk.as_it_was(changes.files.clone(), now.has_catalogue());
+        let past = settings::as_they_were(disk, &base, &changes)
+            .as_it_was(changes.files.clone(), now.has_catalogue());
         let unregistered = match modes.api {
             Some(Mode::Additions) => unregistered(&Snapshot::of(past.clone())),
             _ => FxHashSet::default(),
@@ -136,7 +140,13 @@ impl Baseline {
             _ => identities(&Snapshot::of(past.with_catalogue(then))),
         };
         let requirements_from = if compares_documents { "documents" } else { "needs.json" };
+        let caveats = [
+            base.is_head().then(|| format!("`{reference}` holds HEAD, so only uncommitted changes can be new")),
+            with_todays_build.is_some().then(|| "the base's needs come from its documents; to catch the loss of one that only a build makes or changes, pass `--base-needs`".to_owned()),
+            settings::changed_ignore_file(&changes).map(|path| format!("{path} has changed; a requirement that it now hides is missing from both sides")),
+        ];
         Ok(Self {
+            caveats: caveats.into_iter().flatten().collect(),
             description: Description {
                 reference: reference.to_owned(),
                 commit: base.commit,

@@ -89,6 +89,7 @@ pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
     if baseline.is_none() && (args.base.is_some() || base_needs.is_some()) {
         note("note", "the mode is `full`, so the base is not used; add `--mode additions`");
     }
+    baseline.iter().flat_map(|baseline| &baseline.caveats).for_each(|caveat| note("note", caveat));
     let mut findings = rules::check_all(&snapshot, View::Build);
     let mut is_older = baseline
         .iter()
@@ -104,6 +105,9 @@ pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
     (report.summary.base, report.summary.older) =
         (baseline.map(|baseline| baseline.description), older);
     let fails = |severity| args.fail_on != Severity::Off && severity >= args.fail_on;
+    // Services take paths from the top of the repository.
+    let prefix =
+        || crate::git::ask(&disk.root, &["rev-parse", "--show-prefix"]).unwrap_or_default();
     with_stdout(|out| match args.format {
         Format::Text => report::text::write(
             &report,
@@ -111,13 +115,9 @@ pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
             out,
         ),
         Format::Json => report::json::write(&report, out),
-        Format::Sarif => report::sarif::write(&report, out),
+        Format::Sarif => report::sarif::write(&report, &prefix(), out),
         Format::Junit => report::junit::write(&report, fails, out),
-        Format::Github => report::github::write(
-            &report,
-            &crate::git::ask(&disk.root, &["rev-parse", "--show-prefix"]).unwrap_or_default(),
-            out,
-        ),
+        Format::Github => report::github::write(&report, &prefix(), out),
     })?;
     Ok(if findings.iter().any(|finding| fails(finding.severity)) {
         Outcome::Findings

@@ -63,16 +63,19 @@ fn read(root: &Path, overrides: &Overrides) -> Result<Config> {
     let name = path.strip_prefix(root).unwrap_or(&path).display();
     let content =
         text::read(&path).with_context(|| format!("cannot read the config file {name}"))?;
-    let parsed = if path.ends_with("pyproject.toml") {
-        toml::from_str::<PyProject>(&content).map(|project| project.tool.reqlens)
-    } else {
-        toml::from_str(&content)
-    };
-    parsed.map_err(|error| {
+    parse(&path, &content).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         let at = Text::new(content).position(offset, Columns::Chars);
         anyhow!("{name}:{}:{}: {}", at.line + 1, at.column + 1, explain(error.message()))
     })
+}
+
+pub fn parse(path: &Path, content: &str) -> Result<Config, toml::de::Error> {
+    if path.ends_with("pyproject.toml") {
+        toml::from_str::<PyProject>(content).map(|project| project.tool.reqlens)
+    } else {
+        toml::from_str(content)
+    }
 }
 
 #[derive(Deserialize)]

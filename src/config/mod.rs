@@ -12,7 +12,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use conformance::{Conformance, ConformanceRule};
-pub use load::{FILE_NAME, Overrides, config_in, configured_root, git_root, load, root_above};
+pub use load::{
+    FILE_NAME, Overrides, config_in, configured_root, git_root, load, parse, root_above,
+};
 pub use patterns::{Globs, IdPattern, TagPattern};
 
 use crate::rules::Rule;

@@ -13,7 +13,8 @@ use crate::rules::RULES;
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
-pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
+/// `prefix` leads from the top of the repository to the root.
+pub fn write(report: &Report, prefix: &str, out: &mut impl Write) -> io::Result<()> {
     let rules = RULES.iter().map(|rule| {
         json!({
             "id": rule.name(),
@@ -35,7 +36,7 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
             "level": level(finding.severity),
             "message": { "text": plain(&format!("{}; {}", finding.message, entry.help())) },
             "locations": [{ "physicalLocation": {
-                "artifactLocation": { "uri": utf8_percent_encode(&finding.path, ESCAPED).to_string(), "uriBaseId": "%SRCROOT%" },
+                "artifactLocation": { "uri": utf8_percent_encode(&format!("{prefix}{}", finding.path), ESCAPED).to_string(), "uriBaseId": "%SRCROOT%" },
                 "region": { "startLine": entry.line, "startColumn": entry.column, "endLine": entry.end_line, "endColumn": entry.end_column },
             } }],
             "partialFingerprints": { "reqlens/v1": format!("{}:{occurrence}", sha1_smol::Sha1::from(identity).digest()) },

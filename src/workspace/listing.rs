@@ -274,8 +274,12 @@ fn outer_ignores(root: &Path) -> Ignores {
 }
 
 pub(super) fn read_ignore_file(folder: &Path, file: &Path) -> Option<Arc<Gitignore>> {
+    ignoring(folder, &text::read(file).ok()?)
+}
+
+pub(super) fn ignoring(folder: &Path, patterns: &str) -> Option<Arc<Gitignore>> {
     let mut builder = GitignoreBuilder::new(folder);
-    for line in text::lines(&text::read(file).ok()?) {
+    for line in text::lines(patterns) {
         // Like git, pass over a line that is no valid pattern.
         builder.add_line(None, line).ok();
     }

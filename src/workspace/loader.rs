@@ -64,7 +64,7 @@ impl Loader {
             .filter_map(|(path, _)| Some((path.clone(), Language::of_extension(path.extension())?)))
             .collect();
         let mut loader = Self { overrides: Overrides::default(), disk, attempt: None, unread };
-        loader.read_documents(&|path, _| !past.contains_key(path), true);
+        loader.read_documents(&|path, stamp| stamp.is_some() && !past.contains_key(path), true);
         loader.read_sources(usize::MAX);
         loader.disk
     }

@@ -18,7 +18,7 @@ pub enum Then {
 }
 
 impl Disk {
-    /// Settings and the build stay today's. With `had_catalogue`, a past without any requirement
+    /// Settings and the build stay as they are. With `had_catalogue`, a past without any requirement
     /// has every gap, and not none.
     pub fn as_it_was(&self, files: PastFiles, had_catalogue: bool) -> Self {
         let listing = Arc::new(self.listing.as_it_was(&files));
@@ -28,6 +28,15 @@ impl Disk {
             assumes_catalogue: had_catalogue,
             ..self.clone()
         })
+    }
+
+    /// Has the documents read again, after a change of settings.
+    pub fn forget_documents(&mut self) {
+        Arc::make_mut(&mut self.documents).values_mut().for_each(|page| page.stamp = None);
+    }
+
+    pub fn set_sdk_ignore(&mut self, patterns: &str) {
+        self.sdk_ignore = super::listing::ignoring(&self.root, patterns);
     }
 
     pub fn with_catalogue(mut self, then: Then) -> Self {

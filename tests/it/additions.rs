@@ -154,6 +154,8 @@ fn without_a_base_it_names_the_command_that_mends_it() {
     let project = legacy();
     let additions =
         |arguments: &[&str]| project.run(&[&["check", "--mode", "additions"], arguments].concat());
+    additions(&[]).refused(&["no remote `origin`", "--base REF"]);
+    project.git(&["remote", "add", "origin", "."]);
     additions(&[]).refused(&[
         "there is no `origin/HEAD`",
         "git remote set-head origin --auto",
@@ -248,6 +250,9 @@ fn the_manifest_asks_for_a_base_and_answers_for_new_symbols_alone() {
     project.write("sdk/client.py", code.replace("sign_in", "log_in"));
     assert_eq!(subjects(MAIN), ["Client.sign_in", "Client.log_in"]);
     project.write("sdk/client.py", code);
+    project.write(".sdk-parse-ignore", "sdk/");
+    assert_eq!(subjects(MAIN), ["Client.sign_in"]);
+    project.write(".sdk-parse-ignore", "");
     project.write("sdk-compliance.yaml", manifest.replace("      - Client.sign_in\n", ""));
     assert_eq!(subjects(MAIN), ["Client.sign_in"]);
     project.write("sdk-compliance.yaml", format!("api_coverage: full\n{manifest}"));
@@ -255,4 +260,38 @@ fn the_manifest_asks_for_a_base_and_answers_for_new_symbols_alone() {
     project.write("sdk-compliance.yaml", "features: [");
     commit(&project);
     assert_eq!(subjects(&["--mode", "additions", "--base", "HEAD"]), ["sdk-compliance.yaml"]);
+}
+
+#[test]
+fn a_setting_that_takes_a_cover_away_makes_the_gap_new() {
+    let project = legacy();
+    project.write("docs/other.rst", ".. spec:: Other\n   :id: S_1\n");
+    project.write("reqlens.toml", "[rules]\nuncovered-raise = 'off'");
+    commit(&project);
+    let head = ["--base", "HEAD"];
+    project.write("reqlens.toml", "");
+    assert_eq!(new(&project, &head), [""; 0]);
+    for setting in ["exclude = ['docs/index.rst']", "[needs]\ntypes = ['spec']"] {
+        project.write("reqlens.toml", setting);
+        assert_eq!(new(&project, &head), ["KeptError:8"]);
+    }
+}
+
+#[test]
+fn it_says_what_the_comparison_cannot_see() {
+    let project = legacy();
+    project.write("docs/_build/needs/needs.json", needs_json(&[json!({"id": "R_1"})]));
+    project.write(".ignore", "docs/old.rst");
+    let run = project.run(&["check", "--mode", "additions", "--base", "main"]);
+    assert_holds(&run.stderr, &["`main` holds HEAD", "pass `--base-needs`", ".ignore has changed"]);
+}
+
+#[test]
+fn services_get_paths_from_the_top_of_the_repository() {
+    let project = legacy();
+    project.write("my app/b.py", OLD);
+    project.write("my app/index.rst", PAGE);
+    let written = |format| project.run(&["check", "--root", "my app", "--format", format]).stdout;
+    assert_holds(&written("sarif"), &["\"my%20app/b.py\""]);
+    assert_holds(&written("github"), &["file=my app/b.py"]);
 }
