@@ -104,9 +104,11 @@ impl Baseline {
             (Some(_), _) if disk.built.is_none() => anyhow::bail!(
                 "`--base-needs` needs a needs.json on this side too\nhelp: build the docs, or leave it out to compare the documents"
             ),
-            (Some(path), _) => Then::Built(needs_json::read(path, &path.display().to_string())?),
+            (Some(path), _) => {
+                Then::Built(needs_json::read(path, &path.display().to_string())?.into())
+            }
             (None, Some((content, name))) => {
-                Then::Built(needs_json::parse(&content, &format!("{reference}:{name}"))?)
+                Then::Built(needs_json::parse(&content, &format!("{reference}:{name}"))?.into())
             }
             (None, None) => Then::Documents,
         };

@@ -306,12 +306,7 @@ fn notes(snapshot: &Snapshot) -> Vec<String> {
                 .err()
                 .map(|cause| format!("{path} could not be analysed: {cause}.")),
         );
-        for resolution in source
-            .facts
-            .iter()
-            .flat_map(|facts| &facts.tags)
-            .filter_map(|tag| snapshot.resolve(path, tag))
-        {
+        for resolution in snapshot.resolutions(path, source) {
             match resolution {
                 Resolution::Ambiguous(_) => ambiguous += 1,
                 Resolution::Unbuilt(_) => unbuilt += 1,

@@ -298,12 +298,7 @@ impl Scan {
         }));
         let (mut dangling, mut by_position, mut whole_file) = (0, 0, 0);
         for (path, source) in in_scope(snapshot) {
-            for resolution in source
-                .facts
-                .iter()
-                .flat_map(|facts| &facts.tags)
-                .filter_map(|tag| snapshot.resolve(path, tag))
-            {
+            for resolution in snapshot.resolutions(path, source) {
                 match resolution {
                     Resolution::Place(place) if place.is_by_position() => by_position += 1,
                     Resolution::Place(place) if place.anchor.is_none() => whole_file += 1,

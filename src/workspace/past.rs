@@ -13,7 +13,7 @@ pub type PastFiles = Arc<BTreeMap<WorkspacePath, Option<Arc<Text>>>>;
 
 /// Where the past's Sphinx needs come from.
 pub enum Then {
-    Built(NeedsJson),
+    Built(Box<NeedsJson>),
     Documents,
 }
 

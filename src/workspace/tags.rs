@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Location, Role, Snapshot};
+use super::{Location, Role, Snapshot, Source};
 use crate::catalogue::{
     Anchor, AnchorKind, Document, Match, OpenSpecFile, Requirement, Stage, Terms, add_terms,
 };
@@ -220,6 +220,15 @@ impl Snapshot {
         });
         found.dedup_by_key(|need| need.key());
         found
+    }
+
+    /// What each tag of a file names.
+    pub fn resolutions<'a>(
+        &'a self,
+        path: &'a WorkspacePath,
+        source: &'a Source,
+    ) -> impl Iterator<Item = Resolution<'a>> {
+        source.facts.iter().flat_map(|facts| &facts.tags).filter_map(|tag| self.resolve(path, tag))
     }
 
     /// The requirement that an ID means in a document, where the document's own spec comes first.
