@@ -1,6 +1,9 @@
 //! The headings, list items and table rows of plain Markdown. What is in a code block is none.
 
+use std::sync::LazyLock;
+
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use regex::Regex;
 
 use crate::text::{self, TextRange};
 
@@ -39,8 +42,14 @@ pub fn read(text: &str) -> Blocks {
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
     // The parser does not end every kind of line at a lone CR.
     let lone_cr = (text.contains('\r') && !text.contains('\n')).then(|| text.replace('\r', "\n"));
+    // Pasted lists have a no-break space after the bullet. Two spaces take as many bytes.
+    static PASTED_BULLET: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^([ \t]*(?:[-*+]|[0-9]+[.)]))\u{a0}(\S)").expect("valid")
+    });
+    let plain = &lone_cr.as_deref().unwrap_or(text)[start..];
+    let spaced = plain.contains('\u{a0}').then(|| PASTED_BULLET.replace_all(plain, "$1  $2"));
     for (event, range) in
-        Parser::new_ext(&lone_cr.as_deref().unwrap_or(text)[start..], options).into_offset_iter()
+        Parser::new_ext(spaced.as_deref().unwrap_or(plain), options).into_offset_iter()
     {
         let source = text[start + range.start..start + range.end].trim();
         let (extent, first) = (

@@ -135,7 +135,7 @@ pub(super) fn margin(line: &str) -> usize {
 
 /// What follows the bullet or number, if the line opens a list item.
 pub(super) fn list_item(line: &str) -> Option<&str> {
-    let (marker, rest) = line.trim_start().split_once(' ')?;
+    let (marker, rest) = line.trim_start().split_once([' ', '\t', '\u{a0}'])?;
     let is_number = |number: &str| number == "#" || number.parse::<u32>().is_ok();
     (matches!(marker, "-" | "*" | "+") || marker.strip_suffix(['.', ')']).is_some_and(is_number))
         .then(|| rest.trim_start())

@@ -170,3 +170,14 @@ fn the_editor_hovers_drafts_and_renames_within_a_spec() {
             .join("=====\n"),
     );
 }
+
+#[test]
+fn a_no_break_space_or_a_tab_after_the_bullet_loses_no_requirement() {
+    let project = Project::new("//- /a.py\nx = 1");
+    let spec = "-\u{a0}**FR-001**:\u{a0}One\n-\tFR-002: Two\n1.\u{a0}FR-003: Three\n";
+    project.write("specs/login/spec.md", spec);
+    assert_eq!(
+        rows(&project, &[]),
+        "login FR-001 \"One\"\nlogin FR-002 \"Two\"\nlogin FR-003 \"Three\"\n"
+    );
+}
