@@ -204,7 +204,13 @@ scenario("a project without requirements shows nothing, and is not called comple
   told("found no requirements")
 end)
 
+local function without_hints_on_requirements()
+  local rules = { "[rules]", 'untested-requirement = "off"', 'untraced-requirement = "off"' }
+  t.write("reqlens.toml", table.concat(rules, "\n"))
+end
+
 scenario("gaps of closed files and unsaved text go in the quickfix list", function()
+  without_hints_on_requirements()
   open(PICKUP)
   vim.cmd("Reqlens gaps")
   quickfix({ "fees.py:1:1 W", "fees.py:7:5 I", "pickup.py:20:15 W", "test_pickup.py:6:9 E" })
@@ -219,6 +225,7 @@ scenario("gaps of closed files and unsaved text go in the quickfix list", functi
 end)
 
 scenario("the list empties when the last gap goes", function()
+  without_hints_on_requirements()
   t.remove(FEES)
   t.remove("tests")
   local pickup = open(PICKUP)
