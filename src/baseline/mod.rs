@@ -97,7 +97,7 @@ impl Baseline {
         let reference = reference.or(now.config().base.as_deref()).unwrap_or(DEFAULT_BASE);
         let base = Base::find(&disk.root, reference)?;
         let changes = base.changes(disk)?;
-        let tracked = disk.built.as_ref().and_then(|built| {
+        let tracked = disk.built.as_ref().filter(|_| built.is_none()).and_then(|built| {
             Some((base.file(&WorkspacePath::below(&disk.root, &built.path)?)?, &built.name))
         });
         let then = match (built, tracked) {
