@@ -17,6 +17,7 @@ mod rules;
 mod scan;
 mod sphinx;
 mod suggest;
+mod surface;
 mod syntax;
 mod text;
 mod workspace;

@@ -135,7 +135,8 @@ impl<'a> Base<'a> {
         let is_read = |path: &WorkspacePath| {
             Language::of_extension(path.extension()).is_some()
                 || Markup::of_extension(path.extension()).is_some()
-                || matches!(path.extension(), "yaml" | "yml")
+                || matches!(path.extension(), "yaml" | "yml" | "toml")
+                || disk.config.surface.reads(path)
                 || path.ends_with("package.json")
         };
         let (wanted, others): (Vec<_>, Vec<_>) =

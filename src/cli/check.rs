@@ -25,9 +25,8 @@ pub struct Args {
     paths: Vec<PathBuf>,
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-    /// The lowest severity that gives exit code 1; `off` never fails
-    #[arg(long, value_name = "SEVERITY", default_value = "warning", value_parser = threshold())]
-    fail_on: Severity,
+    #[command(flatten)]
+    threshold: Threshold,
     /// [default: the manifest's `api_coverage` for its rules, else the config's, else full]
     #[arg(long, value_enum)]
     mode: Option<Mode>,
@@ -40,6 +39,19 @@ pub struct Args {
     /// Read every file anew, as every run does at present
     #[arg(long)]
     no_cache: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Threshold {
+    /// The lowest severity that gives exit code 1; `off` never fails
+    #[arg(long, value_name = "SEVERITY", default_value = "warning", value_parser = threshold())]
+    fail_on: Severity,
+}
+
+impl Threshold {
+    pub fn fails(&self, severity: Severity) -> bool {
+        self.fail_on != Severity::Off && severity >= self.fail_on
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -72,6 +84,11 @@ pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
         |wanted: fn(Role) -> bool| disk.sources.values().any(|source| wanted(source.role));
     let is_empty = files == 0
         || (!has_role(|role| role == Role::Product) && has_role(|role| !role.is_checked()));
+    if let Some(fault) = crate::surface::of(&snapshot).as_ref().and_then(|it| it.fault.as_ref()) {
+        bail!("{}", fault.message());
+    }
+    // A chain can be of files that are no source code, and has found its own.
+    let is_empty = is_empty && (snapshot.has_catalogue() || !disk.has_chain());
     if is_empty && (paths.is_empty() || paths.iter().any(|path| path.is_empty())) {
         bail!(
             "found no source file to check under {}\nhelp: see `include` and `exclude` in the config, and .gitignore; or name the project with `--root DIR`",
@@ -104,16 +121,12 @@ pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
     let mut report = Report::new(&snapshot, &findings, files, modes);
     (report.summary.base, report.summary.older) =
         (baseline.map(|baseline| baseline.description), older);
-    let fails = |severity| args.fail_on != Severity::Off && severity >= args.fail_on;
+    let fails = |severity| args.threshold.fails(severity);
     // Services take paths from the top of the repository.
     let prefix =
         || crate::git::ask(&disk.root, &["rev-parse", "--show-prefix"]).unwrap_or_default();
     with_stdout(|out| match args.format {
-        Format::Text => report::text::write(
-            &report,
-            anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never,
-            out,
-        ),
+        Format::Text => report::text::write(&report, super::has_colour(), out),
         Format::Json => report::json::write(&report, out),
         Format::Sarif => report::sarif::write(&report, &prefix(), out),
         Format::Junit => report::junit::write(&report, fails, out),
@@ -141,7 +154,7 @@ fn explain_choices(snapshot: &Snapshot, paths: &[WorkspacePath]) {
     for nested in disk.listing.nested_projects.iter().filter(|_| paths.is_empty()) {
         note("note", &format!("{nested} was not checked: it has its own reqlens.toml"));
     }
-    for path in paths {
+    for path in paths.iter().filter(|path| !disk.config.surface.reads(path)) {
         let reason = match snapshot.source(path).map(|source| source.role) {
             Some(Role::Unchecked(reason)) => reason,
             Some(_) => continue,

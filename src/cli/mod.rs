@@ -12,6 +12,7 @@ mod matrix;
 mod project;
 mod scan;
 mod suggest;
+mod surface;
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -51,6 +52,8 @@ enum Command {
     Annotate(scan::AnnotateArgs),
     /// List the public symbols
     Api(api::Args),
+    /// Check that every RPC reaches the client, the API and the UI
+    Surface(surface::Args),
     /// Print a rule's page, or list the rules
     Explain(explain::Args),
     /// Write a reqlens.toml from what the project holds
@@ -93,6 +96,7 @@ pub fn run(serve: fn(Option<PathBuf>, Overrides) -> Result<ExitCode>) -> ExitCod
         Command::Scan(args) => scan::scan(&project, &args).map(code),
         Command::Annotate(args) => scan::annotate(&project, &args).map(code),
         Command::Api(args) => api::run(&project, &args).map(code),
+        Command::Surface(args) => surface::run(&project, &args).map(code),
         Command::Explain(args) => explain::run(&args).map(code),
         Command::Init => init::run(&project).map(code),
         Command::Schema => print(&config::schema()).map(|()| ExitCode::SUCCESS),
@@ -109,6 +113,10 @@ pub fn run(serve: fn(Option<PathBuf>, Overrides) -> Result<ExitCode>) -> ExitCod
         note("error", &format!("{error:#}"));
         ExitCode::from(2)
     })
+}
+
+fn has_colour() -> bool {
+    anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
 
 fn print(text: &str) -> Result<()> {

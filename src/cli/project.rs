@@ -71,7 +71,7 @@ impl ProjectArgs {
         self.load_if(paths, Snapshot::has_catalogue)
     }
 
-    /// A manifest will do in place of a catalogue.
+    /// A manifest or a chain will do in place of a catalogue.
     pub fn load_with_work(&self, paths: &[PathBuf]) -> Result<(Snapshot, Vec<WorkspacePath>)> {
         self.load_if(paths, Snapshot::has_work)
     }

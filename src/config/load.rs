@@ -56,8 +56,12 @@ pub fn load(root: &Path, overrides: &Overrides) -> Result<Config> {
     Ok(config)
 }
 
+pub fn file_of(root: &Path, overrides: &Overrides) -> Option<PathBuf> {
+    overrides.config.clone().or_else(|| config_in(root))
+}
+
 fn read(root: &Path, overrides: &Overrides) -> Result<Config> {
-    let Some(path) = overrides.config.clone().or_else(|| config_in(root)) else {
+    let Some(path) = file_of(root, overrides) else {
         return Ok(Config::default());
     };
     let name = path.strip_prefix(root).unwrap_or(&path).display();
@@ -93,11 +97,14 @@ struct Tool {
 /// Turns serde's "unknown field `a`, expected one of `b`, `c`" into a suggestion.
 fn explain(message: &str) -> String {
     let mut names = message.split('`').skip(1).step_by(2);
+    if message == "missing field `reason`" {
+        return "this exemption has no reason\nhelp: add `reason = \"…\"`, saying why the gap is meant".into();
+    }
     let (Some(typed), true) = (names.next(), message.starts_with("unknown ")) else {
         return format!("{message}\nhelp: `reqlens schema` prints every key and its type");
     };
     let known: Vec<&str> = names.collect();
-    let noun = if known.contains(&"warning") || known.contains(&"rst") { "value" } else { "key" };
+    let noun = if message.starts_with("unknown variant") { "value" } else { "key" };
     let likeness = |name: &str| strsim::jaro_winkler(typed, name);
     let closest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     let advice = closest.map(|name| format!("did you mean `{name}`? ")).unwrap_or_default();

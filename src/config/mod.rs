@@ -5,6 +5,7 @@
 mod conformance;
 mod load;
 mod patterns;
+mod surface;
 
 use std::collections::BTreeMap;
 
@@ -13,9 +14,10 @@ use serde::{Deserialize, Serialize};
 
 pub use conformance::{Conformance, ConformanceRule};
 pub use load::{
-    FILE_NAME, Overrides, config_in, configured_root, git_root, load, parse, root_above,
+    FILE_NAME, Overrides, config_in, configured_root, file_of, git_root, load, parse, root_above,
 };
 pub use patterns::{Globs, IdPattern, TagPattern};
+pub use surface::{Exemption, Layer, LayerKind, Layers, Surface};
 
 use crate::rules::Rule;
 
@@ -43,6 +45,7 @@ pub struct Config {
     pub draft: Draft,
     pub conformance: Conformance,
     pub api: Api,
+    pub surface: Surface,
     /// A severity for each rule that should not have its default.
     pub rules: BTreeMap<Rule, Severity>,
 }

@@ -20,6 +20,14 @@ impl Globs {
         self.set.is_match(path)
     }
 
+    pub fn written(&self) -> &[String] {
+        &self.written
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.written.is_empty()
+    }
+
     /// Whether one of the globs has `name` as a whole component.
     pub fn spells_out(&self, name: &str) -> bool {
         self.written.iter().any(|glob| glob.split('/').any(|component| component == name))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Change, Draft, Gap, Reservations, amend, draft, register};
+use super::{Change, Draft, Gap, Reservations, amend, draft, exempt, register};
 use crate::catalogue::Requirement;
 use crate::rules::{self, Finding, UNCITED_FILE, UNKNOWN_REQUIREMENT, View};
 use crate::syntax::FileFacts;
@@ -34,9 +34,18 @@ pub fn fixes(
     range: TextRange,
     reservations: &mut Reservations,
 ) -> Vec<Fix> {
-    let (Some(facts), Some(source)) = (snapshot.facts(path), snapshot.text(path)) else {
-        return Vec::new();
-    };
+    let Some(source) = snapshot.text(path) else { return Vec::new() };
+    let findings = rules::check_file(snapshot, path, View::Editor);
+    let lines = TextRange::new(
+        crate::text::line_start(&source, range.start()),
+        crate::text::line_end(&source, range.end()),
+    );
+    let mut here: Vec<&Finding> =
+        findings.iter().filter(|finding| finding.range.overlaps(lines)).collect();
+    here.sort_by_key(|finding| (!finding.range.overlaps(range), finding.rule == UNCITED_FILE));
+    let mut offered: Vec<_> =
+        here.iter().take(8).filter_map(|finding| exempt::fix(snapshot, finding)).collect();
+    let Some(facts) = snapshot.facts(path) else { return offered };
     let mut fixer = Fixer { snapshot, path, facts, source, reservations };
     if !snapshot.has_work() {
         let is_product = snapshot.source(path).is_some_and(|source| source.role == Role::Product);
@@ -44,15 +53,6 @@ pub fn fixes(
             is_product.then(|| fixer.draft("Draft a first requirement".into(), &[Gap::File])),
         );
     }
-    let findings = rules::check_file(snapshot, path, View::Editor);
-    let lines = TextRange::new(
-        crate::text::line_start(&fixer.source, range.start()),
-        crate::text::line_end(&fixer.source, range.end()),
-    );
-    let mut here: Vec<&Finding> =
-        findings.iter().filter(|finding| finding.range.overlaps(lines)).collect();
-    here.sort_by_key(|finding| (!finding.range.overlaps(range), finding.rule == UNCITED_FILE));
-    let mut offered = Vec::new();
     // A selection can hold any number of findings.
     for finding in here.iter().take(8) {
         let own = fixer.for_finding(finding);

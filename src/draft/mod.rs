@@ -5,6 +5,7 @@
 
 mod amend;
 mod change;
+mod exempt;
 mod fixes;
 mod gap;
 mod ids;

@@ -13,12 +13,9 @@ const MAX_CARDS: usize = 8;
 
 /// The range that was hit, and Markdown.
 pub fn hover(card: &Card, path: &WorkspacePath, offset: usize) -> Option<(TextRange, String)> {
-    match (super::features::hover(card, path, offset), requirements(card, path, offset)) {
-        (Some((range, features)), Some((_, rest))) => {
-            Some((range, format!("{features}\n\n---\n\n{rest}")))
-        }
-        (features, rest) => features.or(rest),
-    }
+    let parts = [super::chain::hover, super::features::hover, requirements];
+    let parts = parts.into_iter().filter_map(|part| part(card, path, offset));
+    parts.reduce(|(range, first), (_, next)| (range, format!("{first}\n\n---\n\n{next}")))
 }
 
 fn requirements(card: &Card, path: &WorkspacePath, offset: usize) -> Option<(TextRange, String)> {

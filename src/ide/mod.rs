@@ -3,6 +3,7 @@
 //! Knows nothing of the protocol.
 
 mod annotations;
+mod chain;
 mod completion;
 mod coverage;
 mod features;

@@ -9,6 +9,25 @@ use crate::text::{TextRange, WorkspacePath};
 use crate::workspace::{Cited, Location, Resolution, Snapshot};
 
 pub fn definition(snapshot: &Snapshot, path: &WorkspacePath, offset: usize) -> Vec<Location> {
+    let own = requirement_definition(snapshot, path, offset);
+    if own.is_empty() { super::chain::definition(snapshot, path, offset) } else { own }
+}
+
+pub fn references(
+    snapshot: &Snapshot,
+    path: &WorkspacePath,
+    offset: usize,
+    with_declaration: bool,
+) -> Vec<Location> {
+    let chain = super::chain::references(snapshot, path, offset, with_declaration);
+    [chain, requirement_references(snapshot, path, offset, with_declaration)].concat()
+}
+
+fn requirement_definition(
+    snapshot: &Snapshot,
+    path: &WorkspacePath,
+    offset: usize,
+) -> Vec<Location> {
     match target_at(snapshot, path, offset) {
         Some((_, Target::Requirement(need))) => Vec::from_iter(snapshot.location_of(need)),
         // A task leads on to its requirement, which comes first.
@@ -34,7 +53,7 @@ pub fn definition(snapshot: &Snapshot, path: &WorkspacePath, offset: usize) -> V
     }
 }
 
-pub fn references(
+fn requirement_references(
     snapshot: &Snapshot,
     path: &WorkspacePath,
     offset: usize,

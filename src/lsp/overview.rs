@@ -87,9 +87,16 @@ fn project(view: &View, has_pending: bool) -> Value {
     let source = disk.built.as_ref().map_or("the documents", |built| &built.name);
     let count = snapshot.official().count();
     let loaded = format!("{} from {source}", counted(count, "requirement"));
+    let chain = crate::surface::of(snapshot);
     let (state, message) = match disk.problems.first() {
         Some(Problem::MissingCatalogue(message)) => ("missing", message.clone()),
         Some(problem) => ("broken", problem.message().to_owned()),
+        None if let Some(fault) = chain.as_ref().and_then(|chain| chain.fault.as_ref()) => {
+            ("broken", fault.message())
+        }
+        None if !snapshot.has_catalogue() && disk.has_chain() => {
+            ("loaded", "checking surface coverage".to_owned())
+        }
         None if !snapshot.has_catalogue() && snapshot.has_work() => {
             ("loaded", format!("checking the public API against {}", crate::workspace::MANIFEST))
         }

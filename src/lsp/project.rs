@@ -87,7 +87,14 @@ impl Project {
         if snapshot.disk.is_complete() || !snapshot.has_work() {
             return true;
         }
-        let unsettled = only.map(|path| snapshot.unsettled_names(path));
+        // A link can run through any file.
+        let is_linked = |path: &&WorkspacePath| {
+            let surface = &snapshot.config().surface;
+            surface.reads(path)
+                || (snapshot.disk.has_chain() && matches!(path.extension(), "py" | "toml"))
+        };
+        let unsettled =
+            only.filter(|path| !is_linked(path)).map(|path| snapshot.unsettled_names(path));
         let is_ready = unsettled.as_ref().is_some_and(Vec::is_empty);
         self.watch.want(unsettled.unwrap_or_default());
         is_ready
@@ -181,8 +188,7 @@ impl Project {
                 file.path.display()
             ));
         }
-        let has_work = disk.has_catalogue() || disk.has_manifest;
-        if self.disk.is_none() && !has_work && disk.problems.is_empty() {
+        if self.disk.is_none() && !disk.has_work() && disk.problems.is_empty() {
             let message = format!(
                 "found no requirements under {}\n{}",
                 self.root.display(),

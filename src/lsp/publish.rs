@@ -16,6 +16,15 @@ impl Server {
                 continue;
             };
             refresh |= std::mem::take(&mut project.needs_refresh) && view.snapshot.has_catalogue();
+            if let Some(fault) =
+                crate::surface::of(&view.snapshot).as_ref().and_then(|it| it.fault.as_ref())
+                && project.told.insert(fault.problem.clone())
+            {
+                self.client.show(
+                    lsp::MessageType::Warning,
+                    &format!("{}. Help: {}.", fault.problem, fault.help),
+                );
+            }
             for (uri, document) in &mut self.documents {
                 let Some((_, path)) = document
                     .home

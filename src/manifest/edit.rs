@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Manifest;
-use super::yaml::{Node, Value};
+use crate::text::yaml::{Node, Value};
 use crate::text::{Text, TextEdit, TextRange, indentation, line_end, line_start};
 
 impl Manifest {

@@ -6,7 +6,6 @@ mod edit;
 mod likely;
 mod read;
 mod surface;
-mod yaml;
 
 use std::sync::Arc;
 
@@ -28,7 +27,7 @@ pub struct Manifest {
     mode: Mode,
     names: FxHashSet<String>,
     /// `None` if the text is not a YAML mapping.
-    root: Option<yaml::Node>,
+    root: Option<crate::text::yaml::Node>,
 }
 
 pub struct Feature {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::yaml::{self, Node, Value};
 use super::{Entry, Fault, Feature, Manifest};
 use crate::config::Mode;
+use crate::text::yaml::{self, Node, Value};
 use crate::text::{self, Text, TextRange, WorkspacePath};
 
 const TOP_KEYS: &[&str] = &["sdk", "api_coverage", "features", "supporting_symbols"];

@@ -43,6 +43,8 @@ pub struct Summary {
     pub requirements: usize,
     /// `None` if the documents alone served.
     pub needs_json: Option<String>,
+    /// Those of the surface chain.
+    pub layers: usize,
     pub errors: usize,
     pub warnings: usize,
     pub infos: usize,
@@ -81,6 +83,7 @@ impl<'a> Report<'a> {
             files,
             requirements: snapshot.official().count(),
             needs_json: snapshot.disk.built.as_ref().map(|built| built.name.clone()),
+            layers: snapshot.config().surface.layers.len(),
             errors: count(Severity::Error),
             warnings: count(Severity::Warning),
             infos: count(Severity::Info),

@@ -10,11 +10,15 @@ use crate::config::{Mode, Severity};
 use crate::text::counted;
 
 pub fn write(report: &Report, styled: bool, out: &mut impl Write) -> io::Result<()> {
+    write_findings(report, styled, out)?;
+    writeln!(out, "{}", summary(&report.summary))
+}
+
+pub fn write_findings(report: &Report, styled: bool, out: &mut impl Write) -> io::Result<()> {
     let renderer = if styled { Renderer::styled() } else { Renderer::plain() };
     let rendered: Vec<String> =
         report.entries.par_iter().map(|entry| render(entry, &renderer)).collect();
-    rendered.iter().try_for_each(|entry| writeln!(out, "{entry}"))?;
-    writeln!(out, "{}", summary(&report.summary))
+    rendered.iter().try_for_each(|entry| writeln!(out, "{entry}"))
 }
 
 fn render(entry: &Entry, renderer: &Renderer) -> String {
@@ -75,6 +79,9 @@ pub(super) fn summary(summary: &Summary) -> String {
     };
     let against = match (summary.requirements, &summary.needs_json) {
         (0, None) if summary.api_mode.is_some() => "the manifest".to_owned(),
+        (0, None) if summary.layers > 0 => {
+            format!("a chain of {}", counted(summary.layers, "layer"))
+        }
         (count, from) => format!(
             "{} from {}",
             counted(count, "requirement"),

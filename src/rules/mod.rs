@@ -4,6 +4,7 @@
 
 mod ambiguous_requirement;
 mod archived_change;
+mod chain;
 mod duplicate_id;
 mod finding;
 mod forbidden_pattern;
@@ -12,8 +13,11 @@ mod malformed_spec;
 mod missing_spec_tag;
 mod pending_need;
 mod rule;
+mod stale_allowlist;
 mod stale_source_doc;
 mod stale_symbol;
+mod surface_gap;
+mod surface_unresolved;
 mod uncited_file;
 mod uncovered_raise;
 mod unfinished_draft;
@@ -36,16 +40,22 @@ pub use invalid_manifest::INVALID_MANIFEST;
 pub use missing_spec_tag::{MISSING_SPEC_TAG, is_boilerplate, untagged_units};
 pub use pending_need::PENDING_NEED;
 pub use rule::Rule;
+pub use stale_allowlist::STALE_ALLOWLIST;
 pub use stale_symbol::STALE_SYMBOL;
+pub use surface_gap::SURFACE_GAP;
+pub use surface_unresolved::SURFACE_UNRESOLVED;
 pub use uncited_file::UNCITED_FILE;
 pub use uncovered_raise::UNCOVERED_RAISE;
+pub use unfinished_draft::UNFINISHED_DRAFT;
 pub use unknown_requirement::{UNKNOWN_REQUIREMENT, likely_id};
 pub use unregistered_symbol::UNREGISTERED_SYMBOL;
 
+use self::chain::ChainContext;
 use self::rule::{Check, Definition};
 use crate::catalogue::{Document, Requirement, Written};
 use crate::config::Severity;
 use crate::manifest::{self, Manifest, Surface};
+use crate::surface::{self, Chain};
 use crate::syntax::{FileFacts, Suppression, Tag};
 use crate::text::{TextRange, WorkspacePath};
 use crate::workspace::{Cited, Location, Resolution, Role, Snapshot};
@@ -58,7 +68,7 @@ pub static RULES: &[Rule] = &[
     stale_source_doc::STALE_SOURCE_DOC,
     unraised_exception::UNRAISED_EXCEPTION,
     PENDING_NEED,
-    unfinished_draft::UNFINISHED_DRAFT,
+    UNFINISHED_DRAFT,
     ambiguous_requirement::AMBIGUOUS_REQUIREMENT,
     duplicate_id::DUPLICATE_ID,
     malformed_spec::MALFORMED_SPEC,
@@ -69,6 +79,9 @@ pub static RULES: &[Rule] = &[
     untested_requirement::UNTESTED_REQUIREMENT,
     UNREGISTERED_SYMBOL,
     STALE_SYMBOL,
+    SURFACE_GAP,
+    STALE_ALLOWLIST,
+    SURFACE_UNRESOLVED,
     unused_suppression::UNUSED_SUPPRESSION,
     unreadable_file::UNREADABLE_FILE,
 ];
@@ -89,17 +102,21 @@ pub fn check_all(snapshot: &Snapshot, view: View) -> Vec<Finding> {
     if manifest.is_some() {
         manifest::surface(snapshot);
     }
+    let chain = surface::of(snapshot);
     let pages =
         snapshot.disk.documents.iter().filter(|(path, page)| {
             page.counts && page.document.is_err() && !snapshot.is_open(path)
         });
-    let paths: Vec<_> = snapshot
+    let mut paths: Vec<_> = snapshot
         .source_paths()
         .into_iter()
         .chain(snapshot.document_paths())
         .chain(pages.map(|(path, _)| path))
         .chain(manifest.iter().map(|manifest| &manifest.path))
+        .chain(chain.iter().flat_map(|chain| chain.paths()))
         .collect();
+    paths.sort();
+    paths.dedup();
     let mut findings: Vec<Finding> =
         paths.into_par_iter().flat_map_iter(|path| check_file(snapshot, path, view)).collect();
     let mut rest = unreadable_file::folders(snapshot);
@@ -116,6 +133,20 @@ pub fn check_all(snapshot: &Snapshot, view: View) -> Vec<Finding> {
     findings
 }
 
+/// The findings on surface coverage alone, sorted.
+pub fn check_surface(snapshot: &Snapshot, chain: &Chain) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for path in chain.paths().collect::<std::collections::BTreeSet<_>>() {
+        let mut own = Vec::new();
+        ChainContext { path, chain }.check(&mut own);
+        let suppressions = snapshot.facts(path).map_or(&[][..], |facts| &facts.suppressions);
+        own.retain(|finding| !suppressions.iter().any(|it| unused_suppression::hides(it, finding)));
+        findings.extend(conclude(snapshot, own, View::Build));
+    }
+    findings.sort_by(Finding::order);
+    findings
+}
+
 /// The findings in one source file, requirement document or manifest, sorted.
 pub fn check_file(snapshot: &Snapshot, path: &WorkspacePath, view: View) -> Vec<Finding> {
     if !snapshot.has_work() {
@@ -123,12 +154,16 @@ pub fn check_file(snapshot: &Snapshot, path: &WorkspacePath, view: View) -> Vec<
     }
     let mut findings = Vec::from_iter(unreadable_file::file(snapshot, path));
     check_manifest(snapshot, path, &mut findings);
+    if let Some(chain) = &surface::of(snapshot) {
+        ChainContext { path, chain }.check(&mut findings);
+    }
     let mut suppressions: &[Suppression] = &[];
     if !snapshot.has_catalogue() {
         // A suppression of a rule that did not run is not unused.
+        let ran = [UNREGISTERED_SYMBOL, SURFACE_GAP, SURFACE_UNRESOLVED];
         let all = snapshot.facts(path).into_iter().flat_map(|facts| &facts.suppressions);
         let own: Vec<_> =
-            all.filter(|it| *it.rule == *UNREGISTERED_SYMBOL.name()).cloned().collect();
+            all.filter(|it| ran.iter().any(|rule| *it.rule == *rule.name())).cloned().collect();
         unused_suppression::apply(snapshot, path, &own, &mut findings);
         findings.sort_by(Finding::order);
         return conclude(snapshot, findings, view);

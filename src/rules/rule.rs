@@ -6,7 +6,9 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, de};
 
-use super::{DocumentContext, Finding, ManifestContext, NeedContext, RULES, SourceContext};
+use super::{
+    ChainContext, DocumentContext, Finding, ManifestContext, NeedContext, RULES, SourceContext,
+};
 use crate::config::Severity;
 use crate::text;
 
@@ -30,6 +32,8 @@ pub(super) enum Check {
     Need(fn(&NeedContext, &mut Vec<Finding>)),
     /// Runs on the manifest and on each source file, even where there are no requirements.
     Manifest(fn(&ManifestContext, &mut Vec<Finding>)),
+    /// Runs on each file, where the config has a chain.
+    Chain(fn(&ChainContext, &mut Vec<Finding>)),
     /// The engine calls it at a step of its own.
     Step,
 }

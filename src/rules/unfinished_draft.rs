@@ -1,4 +1,4 @@
-//! A drafted need that still holds its placeholder.
+//! A drafted need or exemption that still holds its placeholder.
 //!
 //! A draft clears the finding that it was made for, but it specifies nothing until someone has
 //! written it out. This rule keeps a bare stub from passing CI. It goes by the document as it is
@@ -26,7 +26,7 @@
 //!    The tax component shall add 20% to each net price.
 //! ```
 
-use super::{Check, Definition, Finding, Help, NeedContext, Rule};
+use super::{ChainContext, Check, Definition, Finding, Help, NeedContext, Rule};
 use crate::catalogue::PLACEHOLDER;
 use crate::config::Severity;
 
@@ -58,5 +58,15 @@ fn check(context: &NeedContext, findings: &mut Vec<Finding>) {
             message,
             help,
         ));
+    }
+}
+
+pub(super) fn check_exemptions(context: &ChainContext, findings: &mut Vec<Finding>) {
+    for exemption in context.exemptions().filter(|it| it.reason.contains(PLACEHOLDER)) {
+        let (key, range) = (&exemption.key, exemption.reason_range);
+        let message = format!("the exemption of `{key}` has no reason yet");
+        let help =
+            Help::Text(format!("replace `{PLACEHOLDER}` and its prompt with why the gap is meant"));
+        findings.push(Finding::new(UNFINISHED_DRAFT, context.path, range, key, message, help));
     }
 }

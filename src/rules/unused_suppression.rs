@@ -34,6 +34,10 @@ pub const UNUSED_SUPPRESSION: Rule = Rule(&Definition {
     check: Check::Step,
 });
 
+pub(super) fn hides(suppression: &Suppression, finding: &Finding) -> bool {
+    &*suppression.rule == finding.rule.name() && suppression.covers.touches(finding.range.start())
+}
+
 /// Removes the findings that are suppressed, and adds one for each suppression that removed none.
 pub(super) fn apply(
     snapshot: &Snapshot,
@@ -41,10 +45,6 @@ pub(super) fn apply(
     suppressions: &[Suppression],
     findings: &mut Vec<Finding>,
 ) {
-    let hides = |suppression: &Suppression, finding: &Finding| {
-        &*suppression.rule == finding.rule.name()
-            && suppression.covers.touches(finding.range.start())
-    };
     let is_off = |rule: Rule| {
         rule == UNUSED_SUPPRESSION || snapshot.config().rules.get(&rule) == Some(&Severity::Off)
     };

@@ -3,6 +3,8 @@
 use std::sync::OnceLock;
 
 use super::exports::Exports;
+use super::python::program::Program;
+use super::script::requests::Requests;
 use super::{Breach, Language, NearMiss, Suppression, Tag};
 use crate::text::TextRange;
 
@@ -29,8 +31,10 @@ pub struct FileFacts {
     pub suppressions: Vec<Suppression>,
     /// Test code in a file that is not a test file, such as a `#[cfg(test)]` module.
     pub tests: Vec<TextRange>,
-    /// Filled on first use.
+    /// This and the next two are filled on first use.
     pub exports: OnceLock<Exports>,
+    pub program: OnceLock<Result<Program, String>>,
+    pub requests: OnceLock<Result<Requests, String>>,
 }
 
 impl FileFacts {

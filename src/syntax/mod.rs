@@ -15,7 +15,7 @@ mod parser;
 mod php;
 pub mod python;
 mod rust;
-mod script;
+pub mod script;
 mod suppressions;
 mod tags;
 
@@ -142,9 +142,18 @@ impl Language {
             aliases: outline.aliases,
             tests: outline.tests,
             exports: Default::default(),
+            program: Default::default(),
+            requests: Default::default(),
             tags,
             near_misses,
         })
+    }
+
+    /// Sorted, and with docstrings.
+    pub fn comments_in(&self, text: &str) -> Result<Vec<TextRange>, String> {
+        let outline =
+            (self.outline)(text, Options { error_values: false }, &mut Reparser::default())?;
+        Ok(outline.comments.iter().map(|comment| comment.range).collect())
     }
 
     /// Adds `lines` to what documents `unit`.

@@ -9,6 +9,7 @@ pub mod markdown;
 mod path;
 mod range;
 mod words;
+pub mod yaml;
 
 pub use buffer::Buffer;
 pub use encoding::{Encoding, decode, read, read_with_encoding};

@@ -26,6 +26,7 @@ pub const MANIFEST: &str = "sdk-compliance.yaml";
 pub struct Disk {
     pub root: PathBuf,
     pub config: Arc<Config>,
+    pub config_file: Option<PathBuf>,
     pub listing: Arc<Listing>,
     pub sphinx: Arc<Vec<SphinxProject>>,
     pub discovery: Arc<Discovery>,
@@ -123,6 +124,15 @@ impl Disk {
             || self.assumes_catalogue
             || [&self.written, &self.specs].iter().any(|layer| !layer.catalogue.all().is_empty())
             || (!self.listing.openspec_bases.is_empty() && self.documents.iter().any(is_spec))
+    }
+
+    pub fn has_chain(&self) -> bool {
+        !self.config.surface.layers.is_empty()
+    }
+
+    /// Whether the disk alone holds a catalogue, a manifest or a chain.
+    pub fn has_work(&self) -> bool {
+        self.has_catalogue() || self.has_manifest || self.has_chain()
     }
 
     pub fn built_catalogue(&self) -> Option<Arc<Catalogue>> {

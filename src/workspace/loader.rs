@@ -86,6 +86,7 @@ impl Loader {
             Ok(_) => {}
             Err(error) => disk.problems.push(Problem::Config(format!("{error:#}"))),
         }
+        disk.config_file = config::file_of(&disk.root, &self.overrides);
         let mut listing = Listing::read(&disk.root);
         if listing.too_large {
             let root = disk.root.display();

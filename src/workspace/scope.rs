@@ -20,6 +20,8 @@ const NOT_WRITTEN_HERE: [&str; 12] = [
     "__generated__",
 ];
 
+const VENDORED: &str = "it is vendored or generated";
+
 const GENERATED_ENDINGS: [&str; 8] =
     ["_pb2.py", "_pb2_grpc.py", ".pb.go", ".pb.cc", ".pb.h", ".min.js", ".bundle.js", ".d.ts"];
 
@@ -32,6 +34,7 @@ pub enum Role {
 }
 
 impl Role {
+    pub const VENDORED: Self = Self::Unchecked(VENDORED);
     pub const GENERATED: Self = Self::Unchecked("it is generated");
 
     pub(super) fn of(
@@ -104,7 +107,7 @@ pub(super) fn why_left_out(
     } else if listing.nested_projects.iter().any(|nested| path.inside(nested).is_some()) {
         Some("it belongs to a project with its own reqlens.toml")
     } else if path.folders().any(|name| NOT_WRITTEN_HERE.contains(&name) && !asked_for(name)) {
-        Some("it is vendored or generated")
+        Some(VENDORED)
     } else {
         None
     }

@@ -147,9 +147,12 @@ impl Snapshot {
         &self.disk.config
     }
 
-    /// Whether there is anything to check against: a catalogue or a manifest.
+    /// Whether there is anything to check against: a catalogue, a manifest or a chain.
     pub fn has_work(&self) -> bool {
-        self.has_catalogue() || self.disk.has_manifest || self.is_open(MANIFEST)
+        self.has_catalogue()
+            || self.disk.has_manifest
+            || self.disk.has_chain()
+            || self.is_open(MANIFEST)
     }
 
     /// The value of type `T` that belongs to this state, computed when it is first asked for.
@@ -188,12 +191,27 @@ impl Snapshot {
 
     /// Reads the file if its text is not held.
     pub fn text(&self, path: &WorkspacePath) -> Option<Arc<Text>> {
-        let held = self
-            .open
-            .get(path)
-            .map(|file| file.text.clone())
-            .or_else(|| self.document(path)?.text.clone());
-        held.or_else(|| self.disk.read(path).ok().map(Text::new).map(Arc::new))
+        self.read(path).ok()
+    }
+
+    /// As `text`. The error is why the file cannot be read.
+    pub fn read(&self, path: &WorkspacePath) -> Result<Arc<Text>, String> {
+        let open = self.open.get(path).map(|file| file.text.clone());
+        match open.or_else(|| self.document(path)?.text.clone()) {
+            Some(held) => Ok(held),
+            None => Ok(Arc::new(Text::new(self.disk.read(path).map_err(|it| it.to_string())?))),
+        }
+    }
+
+    /// Ignored or not.
+    pub fn is_file(&self, path: &WorkspacePath) -> bool {
+        let then = self.disk.past.get(path).map(Option::is_some);
+        self.is_open(path) || then.unwrap_or_else(|| path.absolute(&self.disk.root).is_file())
+    }
+
+    /// Those that the listing takes, or would once they are saved.
+    pub fn open_paths(&self) -> impl Iterator<Item = &WorkspacePath> {
+        self.open.keys().filter(|path| self.disk.listing.admits(path))
     }
 
     pub fn source(&self, path: &str) -> Option<&Source> {

@@ -143,7 +143,7 @@ impl Worker {
             self.publish();
             // A project without requirements costs no parsing until something asks for it.
             let disk = self.loader.disk();
-            self.state.is_needed |= disk.has_catalogue() || disk.has_manifest;
+            self.state.is_needed |= disk.has_work();
             if !self.state.is_needed {
                 return;
             }
@@ -240,6 +240,9 @@ impl Worker {
             return true;
         }
         let Some(path) = crate::text::WorkspacePath::below(&disk.root, path) else { return false };
+        if disk.config.surface.reads(&path) {
+            return true;
+        }
         let extension = path.extension();
         let is_read = Language::of_extension(extension).is_some()
             || Markup::of_extension(extension).is_some()

@@ -11,7 +11,7 @@ const LANGUAGES = [
   "c", "cpp", "java", "php", "restructuredtext", "markdown", "yaml",
 ];
 /** Files that have no language without a further extension, or that one may give another. */
-const PATTERN = "**/*.{rst,vue,md,yaml,yml}";
+const PATTERN = "**/{*.rst,*.vue,*.md,*.yaml,*.yml,*.proto,*openapi*.json,*swagger*.json,reqlens.toml,pyproject.toml}";
 
 export function createClient(
   command: string,

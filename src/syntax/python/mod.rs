@@ -6,11 +6,13 @@
 //! matters: given a whole file, its recovery can swallow a class, and after an edit it parses most
 //! of what follows again, which takes 30 ms in a file of 6,000 lines.
 
+pub mod expression;
 mod imports;
 mod lexer;
 pub mod literals;
 mod marks;
 mod plumbing;
+pub mod program;
 mod raises;
 mod units;
 
@@ -91,6 +93,6 @@ fn extend_doc(text: &Text, unit: &Unit, lines: &[String]) -> Option<TextEdit> {
 }
 
 /// The source with its comments and the insides of its strings turned into spaces.
-pub(super) fn blanked(text: &str) -> String {
+pub fn blanked(text: &str) -> String {
     lexer::lex(text).map(|lexed| lexed.code).unwrap_or_default()
 }

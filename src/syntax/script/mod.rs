@@ -1,6 +1,9 @@
 //! TypeScript and JavaScript, with or without JSX, and the scripts of Vue components.
 
 mod imports;
+pub mod requests;
+mod scopes;
+pub mod templates;
 mod units;
 mod vue;
 
@@ -80,14 +83,18 @@ fn outline(
     Ok(walker.outline)
 }
 
-/// The tree of a file that is all script.
+/// The tree of a script, or of the scripts in a component or a page.
 pub(super) fn tree(path: &WorkspacePath, text: &str) -> Option<Tree> {
-    let dialect = match path.extension() {
-        "ts" | "mts" | "cts" => Dialect::TypeScript,
-        "tsx" => Dialect::Tsx,
-        _ => Dialect::JavaScript,
+    let (source, dialect) = match path.extension() {
+        "vue" | "html" | "svelte" => {
+            let scripts = vue::Scripts::read(text);
+            (scripts.source, scripts.dialect)
+        }
+        "ts" | "mts" | "cts" => (braces::parseable(text), Dialect::TypeScript),
+        "tsx" => (braces::parseable(text), Dialect::Tsx),
+        _ => (braces::parseable(text), Dialect::JavaScript),
     };
-    parse(text, braces::parseable(text), dialect, &mut Reparser::default()).ok()
+    parse(text, source, dialect, &mut Reparser::default()).ok()
 }
 
 fn parse(

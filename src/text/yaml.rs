@@ -5,9 +5,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Span};
 
-use crate::text::{Columns, LineColumn, Text, TextRange};
+use super::{Columns, LineColumn, Text, TextRange};
 
-const MAX_DEPTH: usize = 32;
+const MAX_DEPTH: usize = 64;
 
 #[derive(Clone)]
 pub struct Node {
@@ -40,7 +40,7 @@ pub fn parse(text: &Text) -> Result<Node, (usize, String)> {
 }
 
 impl Node {
-    fn new(range: TextRange, value: Value) -> Self {
+    pub fn new(range: TextRange, value: Value) -> Self {
         Self { range, value, is_flow: false, is_alias: false }
     }
 

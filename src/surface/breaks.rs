@@ -1,0 +1,247 @@
+//! Where the chain breaks, and where the source leaves that open.
+
+use rustc_hash::FxHashMap;
+
+use super::url::{ANY_METHOD, UNKNOWN};
+use super::{Item, ItemId, Layer, links};
+use crate::config::LayerKind;
+use crate::text::{self, Text, WorkspacePath};
+use crate::workspace::{Location, Snapshot};
+
+pub struct Break {
+    pub item: ItemId,
+    /// The place that the source does not settle. Without one, it is a gap.
+    pub doubt: Option<Location>,
+    pub reason: String,
+    pub help: String,
+    /// The index of the exemption that excuses it.
+    pub exemption: Option<usize>,
+}
+
+struct Finder<'a> {
+    snapshot: &'a Snapshot,
+    layers: &'a [Layer],
+    texts: FxHashMap<WorkspacePath, Option<std::sync::Arc<Text>>>,
+    breaks: Vec<Break>,
+}
+
+pub(super) fn find(snapshot: &Snapshot, layers: &[Layer]) -> Vec<Break> {
+    let mut finder = Finder { snapshot, layers, texts: FxHashMap::default(), breaks: Vec::new() };
+    for (index, layer) in layers.iter().enumerate() {
+        let Some(before) = layer.before else { continue };
+        finder.unreached(before, layer);
+        let needs_source = matches!(layer.kind, LayerKind::GrpcClient | LayerKind::HttpCalls);
+        if needs_source || snapshot.config().surface.layers[index].both_ways {
+            (0..layer.items.len())
+                .for_each(|item| finder.sourceless((index, item), &layers[before]));
+        }
+    }
+    finder
+        .breaks
+        .sort_by_key(|it| (it.item.0, &layers[it.item.0].items[it.item.1].place, it.item.1));
+    finder.breaks
+}
+
+/// What a message calls an item.
+fn called(layer: &Layer, item: &Item) -> String {
+    match (layer.kind, item.symbol()) {
+        (LayerKind::GrpcService, _) => format!("RPC `{}`", item.key),
+        (LayerKind::GrpcClient, Some(symbol)) => format!("`{symbol}`, which calls `{}`", item.key),
+        (LayerKind::GrpcClient, None) => format!("this call of `{}`", item.key),
+        _ => format!("`{}`", item.key),
+    }
+}
+
+impl Finder<'_> {
+    /// The items of the layer at `index` that `next` lacks.
+    fn unreached(&mut self, index: usize, next: &Layer) {
+        let layer = &self.layers[index];
+        let mut is_covered = vec![false; layer.items.len()];
+        let mut doubts = vec![None; layer.items.len()];
+        let all = next
+            .items
+            .iter()
+            .map(|it| (it, false))
+            .chain(next.mentions.iter().map(|it| (it, true)));
+        for (from, is_mention) in all {
+            for (item, doubt) in &from.links {
+                is_covered[*item] |= doubt.is_none();
+                doubts[*item] = doubts[*item].or(doubt.as_ref().map(|place| (place, is_mention)));
+            }
+        }
+        let hidden = next.hidden.first().filter(|_| next.kind != LayerKind::Fastapi);
+        let name = &next.name;
+        for (own, item) in layer.items.iter().enumerate().filter(|(own, _)| !is_covered[*own]) {
+            let what = called(layer, item);
+            let doubt = item
+                .doubt
+                .as_ref()
+                .map(|it| (it, false))
+                .or(doubts[own])
+                .or(hidden.map(|it| (&it.1, false)));
+            let Some((place, is_mention)) = doubt else {
+                let (reason, cure) = match next.kind {
+                    LayerKind::GrpcClient => (
+                        format!("{what} has no client method in `{name}`"),
+                        "call it from the client".to_owned(),
+                    ),
+                    LayerKind::Fastapi if layer.kind == LayerKind::GrpcClient => {
+                        let end = item.last_caller.as_ref().map(|(symbol, place)| {
+                            format!("its callers end at `{symbol}` ({}); ", self.named(place))
+                        });
+                        (
+                            format!("no route in `{name}` reaches {what}"),
+                            format!("{}use it in a route", end.unwrap_or_default()),
+                        )
+                    }
+                    LayerKind::HttpCalls => (
+                        format!("{what} has no caller in `{name}`"),
+                        self.shadowing(layer, own).unwrap_or_else(|| "call it from there".into()),
+                    ),
+                    _ => (format!("{what} is missing from `{name}`"), "add it there".to_owned()),
+                };
+                self.push((index, own), None, reason, &cure);
+                continue;
+            };
+            let at = self.named(place);
+            let (why, cure) = match next.kind {
+                _ if item.doubt.is_some() => (
+                    format!("its path, its method or its router cannot be read at {at}"),
+                    "write that with literals or constants",
+                ),
+                LayerKind::GrpcClient if doubts[own].is_some() => (
+                    format!("several services have it, and the stub at {at} may be of any"),
+                    "give each service a layer of its own",
+                ),
+                LayerKind::GrpcClient => (
+                    format!("the RPC that {at} calls is chosen at run time"),
+                    "name the RPC in the call",
+                ),
+                LayerKind::Fastapi => (
+                    format!("the target of the call at {at} is not known"),
+                    "annotate the type of the object there",
+                ),
+                LayerKind::Openapi => (
+                    "an OpenAPI document does not say which code serves a route".to_owned(),
+                    "use a `fastapi` or `pattern` layer",
+                ),
+                _ if is_mention => (
+                    format!("its path stands at {at}, but in no known call"),
+                    "if a function sends it, list that under `functions`",
+                ),
+                _ => (
+                    format!("the call at {at} may or may not go to it"),
+                    "spell out that call's URL and method",
+                ),
+            };
+            self.push(
+                (index, own),
+                Some(place),
+                format!("cannot tell whether `{name}` reaches {what}: {why}"),
+                cure,
+            );
+        }
+    }
+
+    /// A call of something that `upper` lacks.
+    fn sourceless(&mut self, id: ItemId, upper: &Layer) {
+        let layer = &self.layers[id.0];
+        let (item, name) = (&layer.items[id.1], &upper.name);
+        let (key, http) = (&item.key, item.http.as_ref());
+        if item.links.iter().any(|(_, doubt)| doubt.is_none())
+            || (http.is_none() && !item.links.is_empty())
+        {
+            return;
+        }
+        let Some(http) = http else {
+            let meant = text::nearest(key, upper.items.iter().map(|it| &*it.key))
+                .map(|it| format!("did you mean `{it}`? Else "));
+            return self.push(
+                id,
+                None,
+                format!("`{key}` is not in `{name}`"),
+                &format!("{}remove it", meant.unwrap_or_default()),
+            );
+        };
+        let is_below = |prefix: &str| {
+            http.paths
+                .iter()
+                .any(|(_, path)| path.starts_with(&format!("{}/", prefix.trim_end_matches('/'))))
+        };
+        let hidden =
+            upper.hidden.iter().find(|(prefix, _)| is_below(prefix)).map(|(_, place)| place);
+        let same_path: Vec<_> =
+            links::with_same_path(upper, item).map(|route| format!("`{}`", route.key)).collect();
+        let route_doubt =
+            item.links.iter().find_map(|(route, _)| upper.items[*route].doubt.as_ref());
+        let (why, cure, place) = match route_doubt
+            .or(hidden.filter(|_| item.links.is_empty() && same_path.is_empty()))
+        {
+            _ if http.is_blind => (
+                "its URL is not written here".to_owned(),
+                "spell it out, or give the name's values under `variables`",
+                &item.place,
+            ),
+            _ if http.paths.iter().any(|(_, path)| path.starts_with(UNKNOWN)) => (
+                "the start of its URL is not known".to_owned(),
+                "give the values of the name that it starts with under `variables`",
+                &item.place,
+            ),
+            Some(place) => (
+                format!("the routes that {} adds cannot be read", self.named(place)),
+                "describe them in an `openapi` layer",
+                place,
+            ),
+            None if item.links.is_empty() => {
+                let cure = match &same_path[..] {
+                    [] => "correct the URL, or add the route".to_owned(),
+                    routes => format!(
+                        "this path has only {}; correct the method, or add the route",
+                        routes.join(", ")
+                    ),
+                };
+                return self.push(id, None, format!("`{key}` has no route in `{name}`"), &cure);
+            }
+            None if http.method == ANY_METHOD => {
+                ("its method is not known".to_owned(), "write `method` as a literal", &item.place)
+            }
+            None => (
+                "a computed part of its URL chooses the route".to_owned(),
+                "write one call for each route",
+                &item.place,
+            ),
+        };
+        self.push(id, Some(place), format!("cannot tell which route `{key}` goes to: {why}"), cure);
+    }
+
+    /// FastAPI never gets to a route that an earlier one covers.
+    fn shadowing(&mut self, layer: &Layer, own: usize) -> Option<String> {
+        let item = &layer.items[own];
+        let method = &item.http.as_ref().filter(|_| layer.kind == LayerKind::Fastapi)?.method;
+        let first = links::with_same_path(layer, item)
+            .find(|it| it.http.as_ref().is_some_and(|it| it.method == *method))?;
+        (!std::ptr::eq(first, item)).then(|| {
+            format!(
+                "`{}` ({}) comes first and takes its requests; move it above that",
+                first.key,
+                self.named(&first.place)
+            )
+        })
+    }
+
+    fn push(&mut self, item: ItemId, doubt: Option<&Location>, reason: String, cure: &str) {
+        let help = format!("{cure}, or exempt it under `[[surface.allow]]`");
+        self.breaks.push(Break { item, doubt: doubt.cloned(), reason, help, exemption: None });
+    }
+
+    /// `path:line`
+    fn named(&mut self, place: &Location) -> String {
+        let text =
+            self.texts.entry(place.path.clone()).or_insert_with(|| self.snapshot.text(&place.path));
+        format!(
+            "{}:{}",
+            place.path,
+            text.as_ref().map_or(0, |text| text.line_of(place.range.start())) + 1
+        )
+    }
+}

@@ -1,0 +1,459 @@
+//! The values of one expression, and the uses in it.
+
+use super::flow::{Arguments, BASES, Declared, Doubt, Flow, OUTSIDE, RESULT, Registration};
+use super::values::{Kind, Known, ScopeId, Value, Values};
+use crate::syntax::python::expression::{Argument, Expr, Step};
+use crate::text::TextRange;
+
+/// How far a string is followed through the strings that it is joined from.
+const MAX_JOINS: usize = 8;
+
+impl<'a> Flow<'a> {
+    /// Names are looked up from `scope`.
+    pub(super) fn evaluate(&mut self, scope: ScopeId, expr: &'a Expr) -> Values {
+        match expr {
+            Expr::Name(name) => self.path(scope, expr, &[], *name),
+            Expr::Path(first, steps) => {
+                let start =
+                    if let Expr::Name(name) = **first { name } else { TextRange::default() };
+                self.path(scope, first, steps, start)
+            }
+            // Prose is neither a path nor the name of a method.
+            Expr::Literal(range) if self.text(scope, *range).contains(' ') => Kind::Foreign.into(),
+            Expr::Literal(range) => Kind::Text(self.site(scope, range.start(), *range)).into(),
+            Expr::Joined(parts) => {
+                let all = self.all(scope, parts);
+                let site = self.site(scope, parts.as_ptr() as usize, TextRange::default());
+                self.sites[site].parts = parts;
+                all.iter().filter(|value| value.is_boxed).chain([Kind::Text(site).into()]).collect()
+            }
+            Expr::Either(parts) => self.all(scope, parts),
+            Expr::Collection(parts) if parts.is_empty() => Values::from(Kind::Typed).boxed(true),
+            Expr::Collection(parts) => self.all(scope, parts).boxed(true),
+            Expr::Element(source) => self.evaluate(scope, source).boxed(false),
+            Expr::Effect(inner) => {
+                self.evaluate(scope, inner);
+                Values::default()
+            }
+            Expr::Bind(pair) => self.bind(scope, &pair[0], &pair[1]),
+            Expr::Annotation(named) => {
+                let (certain, doubts) = (self.uses.certain.len(), self.uses.doubts.len());
+                let named = self.evaluate(scope, named);
+                self.uses.certain.truncate(certain);
+                self.uses.doubts.truncate(doubts);
+                named.iter().filter_map(instance).collect()
+            }
+            Expr::Return(value) => {
+                let values = self.evaluate(scope, value);
+                self.write(scope, RESULT, &values);
+                Values::default()
+            }
+            Expr::Lambda(index) => {
+                let lambda = Kind::Function(self.module_scope(scope) + index);
+                self.uses.certain.push(lambda);
+                lambda.into()
+            }
+            Expr::Number => Kind::Foreign.into(),
+        }
+    }
+
+    /// Every string that `values` can be, each with the place where it is written, or `None`.
+    pub fn strings(&mut self, values: &Values) -> Option<Vec<(String, usize)>> {
+        self.strings_within(values, MAX_JOINS)
+    }
+
+    pub(super) fn assign_name(&mut self, scope: ScopeId, name: TextRange, values: &Values) {
+        let name = self.text(scope, name);
+        let home = self.home(scope, name).map_or(scope, |(home, _)| home);
+        self.write(home, name, values);
+    }
+
+    /// A class and its bases, the nearest first.
+    pub(super) fn lineage(&mut self, class: ScopeId) -> Vec<ScopeId> {
+        let mut classes = vec![class];
+        let mut next = 0;
+        while let Some(&class) = classes.get(next) {
+            for kind in self.read(class, BASES).kinds() {
+                if let Kind::Class(base) = kind
+                    && !classes.contains(&base)
+                {
+                    classes.push(base);
+                }
+            }
+            next += 1;
+        }
+        classes
+    }
+
+    /// An attribute of a class or its instances, from the nearest class that defines it.
+    pub(super) fn inherited(&mut self, class: ScopeId, name: &'a str) -> Values {
+        let mut values = Values::default();
+        for class in self.lineage(class) {
+            values.merge(&self.read(class, name));
+            if self.declared(class, name) == Some(Declared::Definition) {
+                break;
+            }
+        }
+        values
+    }
+
+    /// A class named like the stub of a service counts as that stub, and so does what it makes.
+    pub(super) fn stub_class(&self, name: &str) -> Option<Values> {
+        let service = name.strip_suffix("Stub")?;
+        let mut values = Values::default();
+        for (layer, stubs) in self.stubs.iter().enumerate() {
+            let index = stubs.services.iter().position(|it| it == service);
+            values.merge(&index.iter().map(|&index| Kind::Service(layer, index)).collect());
+            if stubs.receiver.is_empty() && (stubs.services.is_empty() || index.is_some()) {
+                values.add(Kind::Stub(layer));
+            }
+        }
+        Some(values).filter(|values| !values.is_empty())
+    }
+
+    /// `through` is the attribute before this one.
+    pub(super) fn attribute(
+        &mut self,
+        scope: ScopeId,
+        owners: &Values,
+        (name, range): (&'a str, TextRange),
+        through: Option<&'a str>,
+    ) -> Values {
+        if let Some(stub) = self.stub_class(name) {
+            return stub;
+        }
+        let mut values = Values::default();
+        let mut doubt = owners.is_empty().then_some(Doubt::Unknown(name));
+        for owner in owners.iter() {
+            let found = match owner.kind {
+                _ if owner.is_boxed => Kind::Foreign.into(),
+                Kind::Module(module) => self.member(module, name),
+                Kind::Class(class) | Kind::Instance(class) => {
+                    let found = self.inherited(class, name);
+                    if self.methods.contains_key(name) {
+                        let is_protocol =
+                            self.read(class, BASES).has(Kind::Library(Known::Protocol));
+                        let is_unknown = found.is_empty() || is_protocol;
+                        let own = if is_unknown {
+                            Doubt::Unknown(name)
+                        } else {
+                            Doubt::Override(class, name)
+                        };
+                        self.uses.doubts.push((own, range));
+                    }
+                    self.bound(owner.kind, found)
+                }
+                Kind::Stub(layer) => self.rpc(scope, layer, range, owners),
+                Kind::Service(..) => continue,
+                Kind::Library(_) => Kind::Library(Known::named(name)).into(),
+                Kind::Foreign | Kind::Typed | Kind::Router(_) => {
+                    doubt = doubt
+                        .or((owner.kind == Kind::Foreign).then_some(Doubt::Foreign(name, through)));
+                    values.add(Kind::Foreign);
+                    self.read(OUTSIDE, name)
+                }
+                _ => Kind::Foreign.into(),
+            };
+            values.merge(&found);
+        }
+        self.uses
+            .doubts
+            .extend(doubt.filter(|_| self.methods.contains_key(name)).map(|it| (it, range)));
+        values
+    }
+
+    /// The RPC whose name is written at `range`, if that is in a file of the layer.
+    fn rpc(&mut self, scope: ScopeId, layer: usize, range: TextRange, stub: &Values) -> Values {
+        let is_own = self.stubs[layer].files.binary_search(self.scopes[scope].path).is_ok();
+        if !is_own || self.text(scope, range).starts_with('_') {
+            return Kind::Foreign.into();
+        }
+        // Apart from the site of a string that starts there.
+        let site = self.site(scope, usize::MAX - range.start(), range);
+        self.sites[site].layer = Some(layer);
+        let service = |kind| match kind {
+            Kind::Service(own, index) if own == layer => {
+                Some(self.stubs[layer].services[index].clone())
+            }
+            _ => None,
+        };
+        self.sites[site].services = stub.kinds().filter_map(service).collect();
+        Kind::Rpc(site).into()
+    }
+
+    pub(super) fn note_uses(&mut self, values: &Values) {
+        self.uses.certain.extend(values.kinds().filter(|kind| kind.is_code()));
+    }
+
+    /// Tells each method its `self`, and reads each property.
+    fn bound(&mut self, owner: Kind, members: Values) -> Values {
+        let mut values = Values::default();
+        for member in members.iter() {
+            if let (Kind::Function(method), Kind::Instance(_)) = (member.kind, owner)
+                && self.class_of(method).is_some()
+                && !self.is_decorated(method, &["staticmethod", "classmethod"])
+            {
+                if let Some(first) = self.scopes[method].scope.parameters.first() {
+                    self.write(method, self.text(method, first.name), &owner.into());
+                }
+                if self.is_decorated(method, &["property", "cached_property"]) {
+                    self.uses.certain.push(member.kind);
+                    values.merge(&self.read(method, RESULT));
+                    continue;
+                }
+            }
+            values.add(member);
+        }
+        values
+    }
+
+    fn all(&mut self, scope: ScopeId, parts: &'a [Expr]) -> Values {
+        let mut values = Values::default();
+        parts.iter().for_each(|part| _ = values.merge(&self.evaluate(scope, part)));
+        values
+    }
+
+    fn name(&mut self, scope: ScopeId, range: TextRange) -> Values {
+        let name = self.text(scope, range);
+        let (values, declared) = match self.home(scope, name) {
+            Some((home, declared)) => (self.read(home, name), declared),
+            None => {
+                let starred = self.through_stars(self.module_scope(scope), name);
+                (
+                    starred.unwrap_or_else(|| Kind::Library(Known::named(name)).into()),
+                    Declared::Variable,
+                )
+            }
+        };
+        // Whoever passed a callable has used it. Else a shared helper would join all its callers.
+        if declared != Declared::Parameter {
+            self.note_uses(&values);
+        }
+        values
+    }
+
+    /// `start` is the place of `first`, if that is a name.
+    fn path(
+        &mut self,
+        scope: ScopeId,
+        first: &'a Expr,
+        steps: &'a [Step],
+        start: TextRange,
+    ) -> Values {
+        let mut values = match first {
+            Expr::Name(name) => self.name(scope, *name),
+            other => self.evaluate(scope, other),
+        };
+        self.add_receivers(scope, start, &[], &mut values);
+        // The last attribute, with what it was taken from.
+        let mut last: Option<(TextRange, Values)> = None;
+        for (index, step) in steps.iter().enumerate() {
+            let before = last.take();
+            values = match step {
+                Step::Attribute(range) => {
+                    let through = before.map(|(range, _)| self.text(scope, range));
+                    let mut found =
+                        self.attribute(scope, &values, (self.text(scope, *range), *range), through);
+                    self.add_receivers(scope, start, &steps[..=index], &mut found);
+                    self.note_uses(&found);
+                    last = Some((*range, values));
+                    found
+                }
+                Step::Index(arguments) => index_into(&values, &self.arguments(scope, arguments)),
+                Step::Call(arguments) => {
+                    let mut arguments = self.arguments(scope, arguments);
+                    let Some((name, owners)) = before else {
+                        // `router.get("/")(handler)`
+                        if let (Some(registration), Some((_, handlers)), 2..) =
+                            (self.uses.registrations.last_mut(), arguments.first(), index)
+                            && registration.range.start() == start.start()
+                        {
+                            registration.handlers = handlers.clone();
+                        }
+                        values = self.call(scope, &values, arguments, start);
+                        continue;
+                    };
+                    let method = self.text(scope, name);
+                    let range = TextRange::new(
+                        if start.is_empty() { name.start() } else { start.start() },
+                        name.end(),
+                    );
+                    let routers =
+                        owners.iter().filter(|it| !it.is_boxed).filter_map(|it| it.kind.router());
+                    let routers: Vec<_> = routers.collect();
+                    if !routers.is_empty() {
+                        let handlers = Values::default();
+                        self.uses.registrations.push(Registration {
+                            routers,
+                            method,
+                            arguments,
+                            handlers,
+                            range,
+                        });
+                        values = Kind::Typed.into();
+                        continue;
+                    }
+                    let held: Values = owners.iter().filter(|value| value.is_boxed).collect();
+                    if let (Some((_, added)), "append" | "add" | "extend" | "setdefault") =
+                        (arguments.last(), method)
+                        && !held.is_empty()
+                    {
+                        self.assign(scope, first, &steps[..index - 1], &added.boxed(true));
+                    }
+                    // `Base.method(self, …)`
+                    if owners.kinds().any(|kind| matches!(kind, Kind::Class(_)))
+                        && values.kinds().any(|kind| matches!(kind, Kind::Function(it) if !self.is_decorated(it, &["staticmethod", "classmethod"])))
+                        && !arguments.is_empty()
+                    {
+                        arguments.remove(0);
+                    }
+                    let mut result = self.call(scope, &values, arguments, range);
+                    result.merge(
+                        &held.boxed(!matches!(method, "get" | "pop" | "setdefault" | "popleft")),
+                    );
+                    result
+                }
+            };
+        }
+        values
+    }
+
+    /// Marks what the config names as a stub.
+    fn add_receivers(&self, scope: ScopeId, start: TextRange, steps: &[Step], values: &mut Values) {
+        for (layer, stubs) in
+            self.stubs.iter().enumerate().filter(|(_, it)| it.receiver.len() == steps.len() + 1)
+        {
+            let names = steps.iter().map(|step| match step {
+                Step::Attribute(name) => self.text(scope, *name),
+                _ => "",
+            });
+            if std::iter::once(self.text(scope, start))
+                .chain(names)
+                .eq(stubs.receiver.iter().copied())
+            {
+                values.add(Kind::Stub(layer));
+            }
+        }
+    }
+
+    fn arguments(&mut self, scope: ScopeId, arguments: &'a [Argument]) -> Arguments<'a> {
+        let read = |argument: &'a Argument| {
+            (argument.keyword.map(|it| self.text(scope, it)), self.evaluate(scope, &argument.value))
+        };
+        arguments.iter().map(read).collect()
+    }
+
+    fn bind(&mut self, scope: ScopeId, target: &'a Expr, value: &'a Expr) -> Values {
+        if let (Expr::Collection(targets), Expr::Collection(values)) = (target, value)
+            && targets.len() == values.len()
+        {
+            targets
+                .iter()
+                .zip(values)
+                .for_each(|(target, value)| drop(self.bind(scope, target, value)));
+            return Values::default();
+        }
+        let used = self.uses.certain.len();
+        let values = self.evaluate(scope, value);
+        let is_call = matches!(value, Expr::Path(_, steps) if steps.iter().any(|it| matches!(it, Step::Call(_))));
+        match target {
+            Expr::Path(first, steps) => {
+                // Keeping a callable in `self` is not using it; whoever reads it from there does.
+                if !is_call
+                    && matches!(**first, Expr::Name(name) if self.text(scope, name) == "self")
+                {
+                    let later = self.uses.certain.split_off(used);
+                    self.uses.certain.extend(
+                        later.into_iter().filter(|it| !values.kinds().any(|kept| kept == *it)),
+                    );
+                }
+                self.assign(scope, first, steps, &values);
+            }
+            other => self.assign(scope, other, &[], &values),
+        }
+        values
+    }
+
+    fn assign(&mut self, scope: ScopeId, first: &'a Expr, steps: &'a [Step], values: &Values) {
+        let kept =
+            steps.iter().rposition(|step| !matches!(step, Step::Index(_))).map_or(0, |at| at + 1);
+        let values = &if kept < steps.len() { values.boxed(true) } else { values.clone() };
+        match (first, &steps[..kept]) {
+            (Expr::Name(name), []) => self.assign_name(scope, *name, values),
+            (Expr::Collection(targets), []) => {
+                targets
+                    .iter()
+                    .for_each(|target| self.assign(scope, target, &[], &values.boxed(false)));
+            }
+            (Expr::Path(first, steps), []) => self.assign(scope, first, steps, values),
+            (_, [before @ .., Step::Attribute(name)]) => {
+                for owner in self.path(scope, first, before, TextRange::default()).kinds() {
+                    let home = match owner {
+                        Kind::Class(class) | Kind::Instance(class) => Some(class),
+                        Kind::Module(module) => self.first_scopes[module],
+                        _ => Some(OUTSIDE),
+                    };
+                    home.into_iter()
+                        .for_each(|home| self.write(home, self.text(scope, *name), values));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn strings_within(&mut self, values: &Values, joins: usize) -> Option<Vec<(String, usize)>> {
+        let mut strings = Vec::new();
+        for kind in values.kinds().filter(|&kind| kind != Kind::Typed) {
+            let Kind::Text(id) = kind else { return None };
+            let (scope, range, parts) =
+                (self.sites[id].scope, self.sites[id].range, self.sites[id].parts);
+            let mut string = self.text(scope, range).replace("}}", "}");
+            for part in parts {
+                let part = self.evaluate(scope, part);
+                let [(only, _)] = &self.strings_within(&part, joins.checked_sub(1)?)?[..] else {
+                    return None;
+                };
+                string += only;
+            }
+            strings.push((string, id));
+        }
+        Some(strings).filter(|strings| !strings.is_empty())
+    }
+}
+
+fn instance(named: Value) -> Option<Value> {
+    let kind = match named.kind {
+        Kind::Class(class) => Kind::Instance(class),
+        Kind::Library(Known::Any | Known::Router) => return None,
+        kept @ (Kind::Dependency(_)
+        | Kind::Stub(_)
+        | Kind::Service(..)
+        | Kind::Library(Known::Depends)) => kept,
+        _ => Kind::Typed,
+    };
+    Some(Value { kind, ..named })
+}
+
+/// An element of a collection, or a generic type with its arguments.
+fn index_into(owners: &Values, arguments: &Arguments) -> Values {
+    let mut values = Values::default();
+    let given = || arguments.iter().flat_map(|(_, values)| values.iter());
+    for owner in owners.iter() {
+        let found = match owner.kind {
+            kind if owner.is_boxed => kind.into(),
+            Kind::Library(Known::Wrapper) => given().collect(),
+            Kind::Library(Known::Protocol) | Kind::Class(_) => owner.kind.into(),
+            Kind::Library(_) => {
+                let classes = given()
+                    .map(|it| it.kind)
+                    .filter(|it| matches!(it, Kind::Class(_) | Kind::Stub(_) | Kind::Service(..)));
+                Values::from_iter(classes.chain([Kind::Foreign])).boxed(true)
+            }
+            // A collection in a collection is not told from the outer one.
+            Kind::Instance(_) | Kind::Function(_) | Kind::Router(_) => owner.kind.into(),
+            _ => Kind::Foreign.into(),
+        };
+        values.merge(&found);
+    }
+    values
+}

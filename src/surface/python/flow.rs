@@ -1,0 +1,375 @@
+//! Works out what each name can hold, and from that what each function uses.
+//!
+//! Order and conditions are not followed, and a function has one set of values for all its callers.
+//! A scope is evaluated again whenever something that it read has grown, until nothing does.
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::modules::{ModuleId, Modules};
+use super::values::{Kind, Known, ScopeId, SiteId, Value, Values};
+use crate::syntax::python::expression::Expr;
+use crate::syntax::python::program::{Program, Scope, ScopeKind};
+use crate::text::{TextRange, WorkspacePath};
+use crate::workspace::Location;
+
+/// Holds the attributes that are set on objects from outside, as in `app.state.client = …`.
+pub(super) const OUTSIDE: ScopeId = usize::MAX;
+/// The names of a function's result and of a class's bases, which no variable can have.
+pub(super) const RESULT: &str = "<result>";
+/// Holds what a function names in a string that reaches `getattr`.
+pub(super) const NAMED: &str = "<named>";
+pub(super) const BASES: &str = "<bases>";
+
+pub struct Flow<'a> {
+    pub(super) modules: &'a Modules<'a>,
+    pub scopes: Vec<Placed<'a>>,
+    pub(super) first_scopes: Vec<Option<ScopeId>>,
+    pub sites: Vec<Site<'a>>,
+    site_ids: FxHashMap<(ScopeId, usize), SiteId>,
+    pub(super) slots: FxHashMap<(ScopeId, &'a str), Slot>,
+    /// The project's methods, by name.
+    pub(super) methods: FxHashMap<&'a str, Vec<ScopeId>>,
+    /// The classes that outside code has been handed.
+    pub(super) escaped: FxHashSet<ScopeId>,
+    pub(super) stubs: &'a [Stubs<'a>],
+    /// The scope that is being evaluated.
+    pub(super) current: ScopeId,
+    pub(super) uses: Uses<'a>,
+    queue: VecDeque<ScopeId>,
+    is_queued: Vec<bool>,
+}
+
+/// How to tell the stubs of one `grpc-client` layer.
+pub struct Stubs<'a> {
+    pub files: &'a [WorkspacePath],
+    /// The parts of `self._stub`, or none.
+    pub receiver: Vec<&'a str>,
+    /// Those of the layer before. Without a receiver their stubs count, or all if there are none.
+    pub services: Vec<String>,
+}
+
+pub struct Placed<'a> {
+    pub path: &'a WorkspacePath,
+    pub program: &'a Program,
+    pub scope: &'a Scope,
+    /// Its index in the program.
+    pub index: usize,
+    pub parent: Option<ScopeId>,
+    pub uses: Uses<'a>,
+}
+
+/// A place that makes a value.
+pub struct Site<'a> {
+    pub scope: ScopeId,
+    pub range: TextRange,
+    /// The parts of a string that is joined.
+    pub parts: &'a [Expr],
+    /// The arguments that a router was made with.
+    pub arguments: Arguments<'a>,
+    /// The layer whose stub's method it names.
+    pub layer: Option<usize>,
+    /// The services that this stub is known to be of.
+    pub services: Vec<String>,
+}
+
+pub type Arguments<'a> = Vec<(Option<&'a str>, Values)>;
+
+/// What the last evaluation of a scope came upon.
+#[derive(Default)]
+pub struct Uses<'a> {
+    /// Functions, classes and RPCs that it calls or passes on.
+    pub certain: Vec<Kind>,
+    pub doubts: Vec<(Doubt<'a>, TextRange)>,
+    pub registrations: Vec<Registration<'a>>,
+}
+
+/// A use whose target the source does not show.
+#[derive(Clone, Copy)]
+pub enum Doubt<'a> {
+    /// A method of this name, on anything.
+    Unknown(&'a str),
+    /// The same, on what outside code gave, perhaps through an attribute of the second name.
+    Foreign(&'a str, Option<&'a str>),
+    /// This method, as a subclass may override it.
+    Override(ScopeId, &'a str),
+    /// `getattr` on a class, an instance or a module.
+    AnyMember(ScopeId),
+    /// `getattr` on a stub of this layer.
+    AnyRpc(usize),
+}
+
+/// A call of one of a router's methods.
+pub struct Registration<'a> {
+    pub routers: Vec<SiteId>,
+    pub method: &'a str,
+    pub arguments: Arguments<'a>,
+    /// What it decorates.
+    pub handlers: Values,
+    pub range: TextRange,
+}
+
+#[derive(Default)]
+pub(super) struct Slot {
+    pub values: Values,
+    pub declared: Option<Declared>,
+    readers: FxHashSet<ScopeId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Declared {
+    Variable,
+    Parameter,
+    Definition,
+}
+
+impl<'a> Flow<'a> {
+    pub fn solve(modules: &'a Modules<'a>, stubs: &'a [Stubs<'a>]) -> Self {
+        let (mut scopes, mut first_scopes) = (Vec::new(), Vec::new());
+        for module in &modules.loaded {
+            let first = scopes.len();
+            first_scopes.push(module.file.map(|_| first));
+            let Some((path, program)) = module.file else { continue };
+            scopes.extend(program.scopes.iter().enumerate().map(|(index, scope)| {
+                let parent = scope.parent.map(|parent| first + parent);
+                Placed { path, program, scope, index, parent, uses: Uses::default() }
+            }));
+        }
+        let mut flow = Self {
+            modules,
+            queue: (0..scopes.len()).collect(),
+            is_queued: vec![true; scopes.len()],
+            scopes,
+            first_scopes,
+            sites: Vec::new(),
+            site_ids: FxHashMap::default(),
+            slots: FxHashMap::default(),
+            methods: FxHashMap::default(),
+            escaped: FxHashSet::default(),
+            stubs,
+            current: 0,
+            uses: Uses::default(),
+        };
+        (0..flow.scopes.len()).for_each(|id| flow.declare(id));
+        // With the modules done first, few functions have to be evaluated twice.
+        let scopes = &flow.scopes;
+        flow.queue.make_contiguous().sort_by_key(|&id| (scopes[id].parent.is_some(), id));
+        while let Some(id) = flow.queue.pop_front() {
+            (flow.is_queued[id], flow.current) = (false, id);
+            flow.run(id);
+            flow.scopes[id].uses = std::mem::take(&mut flow.uses);
+        }
+        flow
+    }
+
+    pub fn text(&self, scope: ScopeId, range: TextRange) -> &'a str {
+        range.of(&self.scopes[scope].program.text)
+    }
+
+    pub fn location(&self, scope: ScopeId, range: TextRange) -> Location {
+        Location { path: self.scopes[scope].path.clone(), range }
+    }
+
+    /// The symbol of the function that a scope is or lies in, and the place of its name.
+    pub fn owner(&self, scope: ScopeId) -> (String, Location) {
+        let (symbol, range) = self.scopes[scope].program.owner(self.scopes[scope].index);
+        (symbol, self.location(scope, range))
+    }
+
+    pub(super) fn read(&mut self, scope: ScopeId, name: &'a str) -> Values {
+        let slot = self.slots.entry((scope, name)).or_default();
+        slot.readers.insert(self.current);
+        slot.values.clone()
+    }
+
+    pub(super) fn write(&mut self, scope: ScopeId, name: &'a str, values: &Values) {
+        let slot = self.slots.entry((scope, name)).or_default();
+        if slot.values.merge(values) {
+            let idle = |reader: &&ScopeId| !std::mem::replace(&mut self.is_queued[**reader], true);
+            self.queue.extend(slot.readers.iter().filter(idle));
+        }
+    }
+
+    pub(super) fn declared(&self, scope: ScopeId, name: &'a str) -> Option<Declared> {
+        self.slots.get(&(scope, name))?.declared
+    }
+
+    /// The scope in which `name` is bound, as seen from `scope`.
+    pub(super) fn home(&self, scope: ScopeId, name: &'a str) -> Option<(ScopeId, Declared)> {
+        let outward = std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent);
+        outward
+            .filter(|&outer| outer == scope || self.scopes[outer].scope.kind != ScopeKind::Class)
+            .find_map(|outer| Some((outer, self.declared(outer, name)?)))
+    }
+
+    pub(super) fn module_scope(&self, scope: ScopeId) -> ScopeId {
+        scope - self.scopes[scope].index
+    }
+
+    pub(super) fn class_of(&self, method: ScopeId) -> Option<ScopeId> {
+        let parent = self.scopes[method].parent;
+        parent.filter(|&parent| self.scopes[parent].scope.kind == ScopeKind::Class)
+    }
+
+    pub(super) fn is_decorated(&self, function: ScopeId, names: &[&str]) -> bool {
+        let is_it = |name: &TextRange| names.contains(&self.text(function, *name));
+        self.scopes[function]
+            .scope
+            .decorators
+            .iter()
+            .filter_map(Expr::last_name)
+            .any(|it| is_it(&it))
+    }
+
+    /// `key` tells the site from the others in its scope.
+    pub(super) fn site(&mut self, scope: ScopeId, key: usize, range: TextRange) -> SiteId {
+        *self.site_ids.entry((scope, key)).or_insert_with(|| {
+            self.sites.push(Site {
+                scope,
+                range,
+                parts: &[],
+                arguments: Vec::new(),
+                layer: None,
+                services: Vec::new(),
+            });
+            self.sites.len() - 1
+        })
+    }
+
+    /// A name at the top of a module, with what it takes in through `*`.
+    pub fn member(&mut self, module: ModuleId, name: &'a str) -> Values {
+        let mut values = Values::from_iter(self.modules.submodule(module, name).map(Kind::Module));
+        if let Some(scope) = self.first_scopes[module] {
+            values.merge(&self.read(scope, name));
+            if self.declared(scope, name).is_none() {
+                values.merge(&self.through_stars(scope, name).unwrap_or_default());
+            }
+        }
+        values
+    }
+
+    pub(super) fn through_stars(&mut self, scope: ScopeId, name: &'a str) -> Option<Values> {
+        let mut modules = vec![scope];
+        let mut next = 0;
+        while let Some(&module) = modules.get(next) {
+            if self.declared(module, name).is_some() {
+                return Some(self.read(module, name));
+            }
+            let Placed { path, scope, .. } = self.scopes[module];
+            let stars = scope.imports.iter().filter(|it| self.text(module, it.local) == "*");
+            let sources =
+                stars.filter_map(|it| self.first_scopes[self.modules.source_of(path, it)?]);
+            let new: Vec<_> = sources.filter(|source| !modules.contains(source)).collect();
+            modules.extend(new);
+            next += 1;
+        }
+        None
+    }
+
+    fn declare(&mut self, id: ScopeId) {
+        let Placed { scope, parent, .. } = self.scopes[id];
+        let mut names: Vec<_> = scope.imports.iter().map(|import| import.local).collect();
+        scope.body.iter().for_each(|statement| statement.bound_names(&mut names));
+        let module = self.module_scope(id);
+        let outer: Vec<_> = scope.outer_names.iter().map(|&name| self.text(id, name)).collect();
+        for name in names {
+            let name = self.text(id, name);
+            let home = match parent.filter(|_| outer.contains(&name)) {
+                Some(parent) => self.home(parent, name).map_or(module, |(home, _)| home),
+                None => id,
+            };
+            self.slots.entry((home, name)).or_default().declared.get_or_insert(Declared::Variable);
+        }
+        for parameter in &scope.parameters {
+            let slot = self.slots.entry((id, self.text(id, parameter.name))).or_default();
+            slot.declared = Some(Declared::Parameter);
+        }
+        let Some(parent) = parent.filter(|_| !scope.name.is_empty()) else { return };
+        let name = self.text(id, scope.name);
+        let kind =
+            if scope.kind == ScopeKind::Class { Kind::Class(id) } else { Kind::Function(id) };
+        let slot = self.slots.entry((parent, name)).or_default();
+        slot.declared = Some(Declared::Definition);
+        slot.values.add(kind);
+        if self.class_of(id).is_some() {
+            self.methods.entry(name).or_default().push(id);
+        }
+    }
+
+    fn run(&mut self, id: ScopeId) {
+        let Placed { scope, parent, path, .. } = self.scopes[id];
+        for import in &scope.imports {
+            let name = import.name.map(|name| self.text(id, name));
+            let values = match (self.modules.source_of(path, import), name) {
+                (_, Some("*")) => continue,
+                (Some(module), Some(name)) => self.member(module, name),
+                (Some(module), None) => Kind::Module(module).into(),
+                (None, name) => Kind::Library(name.map_or(Known::Other, Known::named)).into(),
+            };
+            // Generated stubs are often not checked in.
+            let stub = name.and_then(|name| self.stub_class(name));
+            self.assign_name(id, import.local, &stub.unwrap_or(values));
+        }
+        if let Some(parent) = parent {
+            self.header(id, parent);
+        }
+        scope.body.iter().for_each(|statement| drop(self.evaluate(id, statement)));
+    }
+
+    /// A definition's decorators, parameters and bases, whose names are those of `outer`.
+    fn header(&mut self, id: ScopeId, outer: ScopeId) {
+        let scope = self.scopes[id].scope;
+        let is_class = scope.kind == ScopeKind::Class;
+        for part in &scope.header {
+            let values = self.evaluate(outer, part);
+            self.write(id, if is_class { BASES } else { RESULT }, &values);
+        }
+        let mut is_handler = false;
+        for decorator in &scope.decorators {
+            let registered = self.uses.registrations.len();
+            let decorator = self.evaluate(outer, decorator);
+            let own = Values::from(if is_class { Kind::Class(id) } else { Kind::Function(id) });
+            for registration in &mut self.uses.registrations[registered..] {
+                (registration.handlers, is_handler) = (own.clone(), true);
+            }
+            self.call(outer, &decorator, vec![(None, own)], TextRange::default());
+        }
+        let class = self.class_of(id).filter(|_| !self.is_decorated(id, &["staticmethod"]));
+        for (index, parameter) in scope.parameters.iter().enumerate() {
+            let mut values = Values::default();
+            for part in parameter.annotation.iter().chain(&parameter.default) {
+                values.merge(&self.evaluate(outer, part));
+            }
+            for kind in values.clone().kinds() {
+                match kind {
+                    Kind::Dependency(dependency) => {
+                        let is_class = self.scopes[dependency].scope.kind == ScopeKind::Class;
+                        let kind = if is_class { Kind::Class } else { Kind::Function };
+                        self.uses.certain.push(kind(dependency));
+                        let given =
+                            self.call(outer, &kind(dependency).into(), Vec::new(), parameter.name);
+                        values.merge(&given.boxed(false));
+                    }
+                    // A bare `Depends()` makes the annotated class.
+                    Kind::Instance(class) if values.has(Kind::Library(Known::Depends)) => {
+                        self.uses.certain.push(Kind::Class(class));
+                    }
+                    _ => {}
+                }
+            }
+            let is_given = |value: &Value| {
+                !matches!(value.kind, Kind::Dependency(_) | Kind::Library(Known::Depends))
+            };
+            let mut given: Values = values.iter().filter(is_given).collect();
+            if is_handler && values.iter().all(|value| is_given(&value)) {
+                given.add(Kind::Foreign);
+            }
+            if let Some(class) = class.filter(|_| index == 0) {
+                let is_of_class = self.is_decorated(id, &["classmethod"]);
+                given.add(if is_of_class { Kind::Class(class) } else { Kind::Instance(class) });
+            }
+            self.write(id, self.text(id, parameter.name), &given);
+        }
+    }
+}

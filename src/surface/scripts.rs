@@ -1,0 +1,505 @@
+//! The `http-calls` layer: the requests that scripts send.
+
+use std::borrow::Cow;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::url::{ANY_METHOD, METHODS, Pattern, UNKNOWN, WEBSOCKET};
+use super::{Http, Item, Layer};
+use crate::config;
+use crate::syntax::Family;
+use crate::syntax::script::requests::{Call, Constant, Requests};
+use crate::syntax::script::templates::{self, Argument, Piece, Template, looks_like_path};
+use crate::text::{TextRange, WorkspacePath};
+use crate::workspace::{Location, Snapshot};
+
+/// These send requests in any project. Those that are objects do so through `get`, `post` and so on.
+const SENDERS: [&str; 9] =
+    ["fetch", "$fetch", "ofetch", "useFetch", "axios", "ky", "http", "$http", "$axios"];
+/// How far constants and wrappers are followed through one another.
+const MAX_HOPS: usize = 4;
+
+#[derive(Clone, PartialEq)]
+struct Request {
+    urls: Vec<Template>,
+    /// Its `method` and `spread` count.
+    options: Argument,
+    /// The client that it goes through.
+    base: Vec<Template>,
+    /// The name in `functions` that it goes through.
+    sender: Option<String>,
+}
+
+struct Scripts<'a> {
+    settings: &'a config::Layer,
+    files: Vec<(&'a WorkspacePath, &'a Requests)>,
+    constants: FxHashMap<&'a str, Vec<(usize, &'a Constant)>>,
+    /// Functions that send what they are given, by name, with their files.
+    wrappers: FxHashMap<&'a str, Vec<(usize, Request)>>,
+    /// The strings that a request is known to be made from.
+    used: FxHashSet<(usize, usize)>,
+}
+
+/// The error names a file that cannot be analysed.
+pub fn read(
+    snapshot: &Snapshot,
+    settings: &config::Layer,
+    files: &[WorkspacePath],
+    layer: &mut Layer,
+) -> Result<(), String> {
+    let parsed = files.par_iter().map(|path| {
+        requests(snapshot, path).map_err(|cause| format!("cannot analyse {path}: {cause}"))
+    });
+    let parsed = parsed.collect::<Result<Vec<_>, _>>()?;
+    let mut scripts =
+        Scripts::new(settings, files.iter().zip(parsed.iter().map(|it| &**it)).collect());
+    let calls = scripts
+        .files
+        .iter()
+        .enumerate()
+        .flat_map(|(file, it)| it.1.calls.iter().map(move |call| (file, call)));
+    let calls: Vec<_> = calls.collect();
+    for _ in 0..MAX_HOPS {
+        let mut wrappers = FxHashMap::<_, Vec<_>>::default();
+        for &(file, call) in &calls {
+            if let Some((name, request)) = scripts.wrapped(file, call) {
+                wrappers.entry(name).or_default().push((file, request));
+            }
+        }
+        if std::mem::replace(&mut scripts.wrappers, wrappers) == scripts.wrappers {
+            break;
+        }
+    }
+    let sent: Vec<_> = calls.iter().map(|&(file, call)| scripts.request(file, call)).collect();
+    let called: FxHashSet<_> = calls
+        .iter()
+        .zip(&sent)
+        .filter(|it| it.1.is_some())
+        .map(|((file, call), _)| scripts.name_of(*file, call))
+        .collect();
+    for (&(file, call), request) in calls.iter().zip(sent) {
+        // Its callers stand for it.
+        let is_inner = scripts
+            .wrapped(file, call)
+            .is_some_and(|(name, _)| called.contains(name) || scripts.listed(name).is_some());
+        let is_known = request.is_some();
+        let Some(request) = request.or_else(|| Request::of_unknown(call)) else { continue };
+        scripts.used.extend(call.sources.iter().map(|range| (file, range.start())));
+        for (item, is_own) in
+            scripts.items(file, &request, call.range).into_iter().filter(|_| !is_inner)
+        {
+            let list = if is_known && is_own { &mut layer.items } else { &mut layer.mentions };
+            list.push(Item { extent: call.extent, ..item });
+        }
+    }
+    for (file, (_, requests)) in scripts.files.clone().into_iter().enumerate() {
+        for (range, urls) in &requests.strings {
+            if !range.bytes().any(|at| scripts.used.contains(&(file, at))) {
+                let request = Request::new(urls.clone(), method(ANY_METHOD));
+                layer
+                    .mentions
+                    .extend(scripts.items(file, &request, *range).into_iter().map(|it| it.0));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn requests<'a>(snapshot: &'a Snapshot, path: &WorkspacePath) -> Result<Held<'a>, String> {
+    let parse = || Requests::parse(path, &snapshot.read(path)?);
+    match snapshot.source(path).map(|source| source.facts.as_ref()).transpose()? {
+        Some(facts) if facts.language.family == Family::Script => {
+            facts.requests.get_or_init(parse).as_ref().map(Held::Kept).map_err(String::clone)
+        }
+        _ => parse().map(Held::Own),
+    }
+}
+
+/// A page with scripts in it is no source file, so it has no facts to keep its requests in.
+enum Held<'a> {
+    Kept(&'a Requests),
+    Own(Requests),
+}
+
+impl std::ops::Deref for Held<'_> {
+    type Target = Requests;
+
+    fn deref(&self) -> &Requests {
+        match self {
+            Self::Kept(requests) => requests,
+            Self::Own(requests) => requests,
+        }
+    }
+}
+
+fn method(name: &str) -> Argument {
+    Argument { method: Some(templates::text(name.to_uppercase())), ..Argument::default() }
+}
+
+fn is_method(name: &str) -> bool {
+    METHODS.iter().any(|method| method.eq_ignore_ascii_case(name))
+}
+
+impl Request {
+    fn new(urls: Vec<Template>, options: Argument) -> Self {
+        Self { urls, options, base: Vec::new(), sender: None }
+    }
+
+    /// `f(url, options)`, `f(options)` or `f("POST", url)`.
+    fn of_arguments(arguments: &[Argument]) -> Option<Self> {
+        let (first, second) = (arguments.first()?, arguments.get(1));
+        let names_method =
+            |it: &Template| matches!(&it[..], [Piece::Text(name)] if is_method(name));
+        Some(match (&first.url, second) {
+            (Some(urls), _) => Self::new(urls.clone(), first.clone()),
+            (_, Some(url)) if first.texts.iter().all(names_method) => Self::new(
+                url.texts.clone(),
+                Argument { method: Some(first.texts.clone()), ..Argument::default() },
+            ),
+            (_, Some(second)) if second.texts.iter().all(names_method) => Self::new(
+                first.texts.clone(),
+                Argument { method: Some(second.texts.clone()), ..Argument::default() },
+            ),
+            (_, Some(options)) => Self::new(first.texts.clone(), options.clone()),
+            (_, None) => Self::new(first.texts.clone(), Argument { spread: None, ..first.clone() }),
+        })
+    }
+
+    /// What a function that is not known would send, if it is given a path.
+    fn of_unknown(call: &Call) -> Option<Self> {
+        let mut request =
+            Self::of_arguments(&call.arguments).filter(|it| it.urls.iter().any(looks_like_path))?;
+        let name = call.callee.rsplit('.').next()?;
+        if request.options.method.is_none() {
+            request.options = method(if call.callee == "window.open" {
+                "GET"
+            } else if is_method(name) {
+                name
+            } else {
+                ANY_METHOD
+            });
+        }
+        Some(request)
+    }
+
+    /// A wrapper's request, for one call of the wrapper.
+    fn given(&self, arguments: &[Argument]) -> Self {
+        let texts: Vec<_> =
+            arguments.iter().map(|it| it.url.as_ref().unwrap_or(&it.texts).clone()).collect();
+        let mut options = self.options.clone();
+        options.method = options.method.map(|method| templates::applied(&method, &texts));
+        if let Some(Piece::Parameter(index, ..)) = options.spread {
+            let given = arguments.get(index).cloned().unwrap_or_default();
+            (options.method, options.spread) = (given.method.or(options.method), given.spread);
+        }
+        Self { urls: templates::applied(&self.urls, &texts), options, ..self.clone() }
+    }
+}
+
+impl<'a> Scripts<'a> {
+    fn new(settings: &'a config::Layer, files: Vec<(&'a WorkspacePath, &'a Requests)>) -> Self {
+        let mut constants = FxHashMap::<_, Vec<_>>::default();
+        for (file, (_, requests)) in files.iter().enumerate() {
+            requests
+                .constants
+                .iter()
+                .for_each(|it| constants.entry(&*it.name).or_default().push((file, it)));
+        }
+        Self {
+            settings,
+            files,
+            constants,
+            wrappers: FxHashMap::default(),
+            used: FxHashSet::default(),
+        }
+    }
+
+    /// The entry of `functions` that a callee is, or ends in.
+    fn listed(&self, callee: &str) -> Option<&'a String> {
+        let is_it = |name: &&String| {
+            callee.strip_suffix(&***name).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+        };
+        self.settings.functions.iter().find(is_it)
+    }
+
+    /// The callee's last name, with an import's alias undone.
+    fn name_of(&self, file: usize, call: &'a Call) -> &'a str {
+        let import = self.files[file]
+            .1
+            .imports
+            .iter()
+            .find(|[local, _, name]| *local == call.callee && name != "default");
+        import
+            .map_or_else(|| call.callee.rsplit('.').next().unwrap_or_default(), |[_, _, name]| name)
+    }
+
+    fn request(&self, file: usize, call: &'a Call) -> Option<Request> {
+        let callee = call
+            .callee
+            .strip_prefix("window.")
+            .or(call.callee.strip_prefix("globalThis."))
+            .unwrap_or(&call.callee);
+        let name = self.name_of(file, call);
+        let listed = self.listed(callee).or_else(|| self.listed(name));
+        let owner = callee.rsplit_once('.').map(|(owner, _)| owner);
+        let has_path = call
+            .arguments
+            .iter()
+            .any(|it| it.url.as_ref().unwrap_or(&it.texts).iter().any(looks_like_path));
+        let wrappers = self.wrappers.get(name).into_iter().flatten().filter(|_| {
+            call.function.as_deref() != Some(name) || owner.is_some_and(|it| it != "this")
+        });
+        let own =
+            wrappers.clone().find(|(home, _)| *home == file && owner.is_none_or(|it| it == "this"));
+        // Elsewhere only the name says that it is the same function.
+        let other = wrappers.clone().next().filter(|first| {
+            (has_path || listed.is_some() || owner.is_none())
+                && wrappers.clone().all(|it| it.1 == first.1)
+        });
+        let is_sender = |name: &str| SENDERS.contains(&name.strip_prefix("this.").unwrap_or(name));
+        let client = |name: &str| {
+            self.constant(file, name)
+                .filter(|(_, it)| it.is_client)
+                .map(|_| vec![vec![Piece::Global(name.into(), Vec::new())]])
+        };
+        let through = owner.filter(|_| is_method(name) || name == "request");
+        let through = through.filter(|&it| {
+            (is_sender(it) && it != "http") || self.listed(it).is_some() || client(it).is_some()
+        });
+        let first = call.arguments.first()?;
+        let mut request = match (
+            own.or(other.filter(|_| {
+                !is_sender(callee)
+                    && !through.is_some_and(|it| is_sender(it) || client(it).is_some())
+            })),
+            callee,
+        ) {
+            (Some((_, wrapper)), _) => wrapper.given(&call.arguments),
+            (_, "WebSocket") => Request::new(first.texts.clone(), method(WEBSOCKET)),
+            (_, "EventSource") => Request::new(first.texts.clone(), method("GET")),
+            (_, "navigator.sendBeacon") => Request::new(first.texts.clone(), method("POST")),
+            _ if is_method(name) && (through.is_some() || listed.is_some()) => {
+                Request::new(first.texts.clone(), method(name))
+            }
+            _ if through.is_some()
+                || listed.is_some()
+                || is_sender(callee)
+                || client(callee).is_some() =>
+            {
+                Request::of_arguments(&call.arguments)?
+            }
+            // XMLHttpRequest
+            _ if name == "open" && call.arguments.len() > 1 => {
+                Request::of_arguments(&call.arguments)
+                    .filter(|it| it.options.method.as_ref() == Some(&first.texts))?
+            }
+            _ => return None,
+        };
+        if let Some(base) = client(through.unwrap_or(callee)) {
+            request.base = self.expanded(file, &base, MAX_HOPS, &mut Vec::new());
+        }
+        request.sender = listed.or_else(|| self.listed(through?)).cloned().or(request.sender);
+        Some(request)
+    }
+
+    /// The function around a call and the call's request, if its URL ends in a parameter that
+    /// holds a path and not one segment.
+    fn wrapped(&self, file: usize, call: &'a Call) -> Option<(&'a str, Request)> {
+        let name = call.function.as_deref()?;
+        let mut request = self.request(file, call)?;
+        let passes_on = |url: &Template| {
+            let path = &url[..url
+                .iter()
+                .position(|it| matches!(it, Piece::Text(text) if text.starts_with('?')))
+                .unwrap_or(url.len())];
+            match path {
+                [.., Piece::Text(before), Piece::Parameter(..)]
+                    if before.ends_with(['/', '=']) || before.contains('?') =>
+                {
+                    self.listed(name).is_some() && before.ends_with('/')
+                }
+                _ => matches!(path.last(), Some(Piece::Parameter(..))),
+            }
+        };
+        if !request.urls.iter().all(passes_on) {
+            // What a listed function sends is taken from its callers, even if its body is obscure.
+            let is_obscure =
+                self.listed(name).is_some() && !request.urls.iter().any(looks_like_path);
+            let parameter = |index| Piece::Parameter(index, String::new(), None);
+            let options = Argument { spread: Some(parameter(1)), ..Argument::default() };
+            return is_obscure
+                .then(|| (name, Request { urls: vec![vec![parameter(0)]], options, ..request }));
+        }
+        // Its names are those of its own file, and the alternatives are no calls of their own.
+        let is_head = |url: &Template| url.len() > 1 && request.base.is_empty();
+        if let [url] = &request.urls[..]
+            && is_head(url)
+            && let Some(at) = url
+                .iter()
+                .position(|piece| matches!(piece, Piece::Parameter(..)))
+                .filter(|&at| at > 0)
+        {
+            request.base = self.expanded(file, &[url[..at].to_vec()], MAX_HOPS, &mut Vec::new());
+            request.urls = vec![url[at..].to_vec()];
+        }
+        Some((name, request))
+    }
+
+    /// What a name from the top of a file stands for: there, where it is imported from, or in
+    /// the one script that defines it for all.
+    fn constant(&self, file: usize, name: &str) -> Option<(usize, &'a Constant)> {
+        let defined = |name: &str| self.constants.get(name).into_iter().flatten().copied();
+        let (first, rest) = name.split_at(name.find('.').unwrap_or(name.len()));
+        let import = self.files[file].1.imports.iter().find(|[local, ..]| local == first);
+        let (name, module): (Cow<str>, _) = match import {
+            Some([_, module, imported]) if imported == "*" => {
+                (rest.trim_start_matches('.').into(), Some(module))
+            }
+            Some([_, module, imported]) => (format!("{imported}{rest}").into(), Some(module)),
+            None => (name.into(), None),
+        };
+        let is_meant = |&(home, _): &(usize, _)| {
+            let path = self.files[home].0;
+            let last = module.and_then(|module| module.rsplit('/').next()?.split('.').next());
+            last.map_or(home == file, |last| {
+                last == path.stem() || (path.stem() == "index" && last == path.parent().file_name())
+            })
+        };
+        let is_package = module
+            .is_some_and(|module| module.starts_with(char::is_alphabetic) && !module.contains('/'));
+        let only = |mut all: Vec<_>| all.pop().filter(|_| all.is_empty());
+        let found = only(defined(&name).filter(is_meant).collect()).or_else(|| {
+            only(defined(&name).filter(|_| !is_package && name != "default").collect())
+        })?;
+        // `export default api`
+        match &found.1.values[..] {
+            [only] if name == "default" => match &only[..] {
+                [Piece::Global(other, _)] => defined(other).find(|it| it.0 == found.0),
+                _ => Some(found),
+            },
+            _ => Some(found),
+        }
+    }
+
+    /// With the config's variables and the project's constants put in.
+    fn expanded(
+        &self,
+        file: usize,
+        urls: &[Template],
+        hops: usize,
+        used: &mut Vec<(usize, usize)>,
+    ) -> Vec<Template> {
+        templates::replaced(urls, |piece| {
+            let (Piece::Global(name, _) | Piece::Unknown(name) | Piece::Parameter(_, name, _)) =
+                piece
+            else {
+                return None;
+            };
+            let variables = &self.settings.variables;
+            let stated = variables.get(name).or_else(|| variables.get(name.rsplit('.').next()?));
+            let constant =
+                matches!(piece, Piece::Global(..)).then(|| self.constant(file, name)).flatten();
+            used.extend(
+                constant
+                    .iter()
+                    .flat_map(|(home, it)| it.sources.iter().map(|range| (*home, range.start()))),
+            );
+            if let Some(values) = stated {
+                return Some(values.all().iter().cloned().flat_map(templates::text).collect());
+            }
+            let (Piece::Global(_, arguments), Some((home, constant)), 1..) =
+                (piece, constant, hops)
+            else {
+                return Some(templates::unknown(""));
+            };
+            let arguments: Vec<_> =
+                arguments.iter().map(|it| self.expanded(file, it, hops - 1, used)).collect();
+            Some(self.expanded(
+                home,
+                &templates::applied(&constant.values, &arguments),
+                hops - 1,
+                used,
+            ))
+        })
+    }
+
+    /// One for each URL and method that is written, each with whether it may go to the project.
+    fn items(&mut self, file: usize, request: &Request, range: TextRange) -> Vec<(Item, bool)> {
+        let mut used = Vec::new();
+        let stated =
+            request.options.method.as_ref().map(|it| self.expanded(file, it, MAX_HOPS, &mut used));
+        let mut methods: Vec<_> =
+            stated.iter().flatten().map(|it| flattened(it).to_uppercase()).collect();
+        methods.extend(stated.is_none().then(|| "GET".to_owned()));
+        if request.options.spread.is_some()
+            || !methods.iter().all(|it| is_method(it) || it == WEBSOCKET)
+        {
+            methods = vec![ANY_METHOD.to_owned()];
+        }
+        let mut items: Vec<(Item, bool)> = Vec::new();
+        for url in &request.urls {
+            let mut urls = self.expanded(file, std::slice::from_ref(url), MAX_HOPS, &mut used);
+            let has_word = |piece: &Piece| matches!(piece, Piece::Text(text) if text.contains(char::is_alphanumeric));
+            let is_blind = !url.iter().any(has_word)
+                && urls.iter().any(|it| matches!(it.last(), Some(Piece::Unknown(_))));
+            if !request.base.is_empty() && !urls.iter().any(|url| flattened(url).contains("://")) {
+                urls = templates::joined(
+                    &templates::joined(&request.base, &templates::text("/".into())),
+                    &urls,
+                );
+            }
+            let paths: Vec<_> = urls
+                .iter()
+                .map(|url| path_of(&flattened(url), self.settings.prefix.as_deref()))
+                .collect();
+            let is_own = paths.iter().any(|(_, is_own)| *is_own);
+            let paths: Vec<_> =
+                paths.into_iter().map(|(path, _)| (Pattern::of_call(&path), path)).collect();
+            for method in &methods {
+                let place = Location { path: self.files[file].0.clone(), range };
+                let http = Http { method: method.clone(), paths: paths.clone(), is_blind };
+                let item = Item { sender: request.sender.clone(), ..Item::http(http, place) };
+                if !items.iter().any(|(known, _)| known.key == item.key) {
+                    items.push((item, is_own));
+                }
+            }
+        }
+        self.used.extend(used);
+        items
+    }
+}
+
+fn flattened(template: &Template) -> String {
+    template.iter().map(|piece| if let Piece::Text(text) = piece { text } else { "*" }).collect()
+}
+
+/// The path in a URL with `*` for its holes, and whether its host can be the project's.
+fn path_of(url: &str, prefix: Option<&str>) -> (String, bool) {
+    let url = url.split(['?', '#']).next().unwrap_or_default();
+    let absolute = url.split_once("//").filter(|(scheme, _)| {
+        !scheme.contains('/') && (scheme.is_empty() || scheme.ends_with(':') || *scheme == "*")
+    });
+    let (host, path) =
+        match absolute.filter(|(scheme, rest)| *scheme != "*" || rest.starts_with('*')) {
+            Some((_, rest)) => rest.split_at(rest.find('/').unwrap_or(rest.len())),
+            None => ("", url),
+        };
+    let is_own = host.is_empty()
+        || ["*", "localhost", "127.0.0.1", "0.0.0.0"].iter().any(|own| host.starts_with(own));
+    let mut whole = match prefix.filter(|_| host.is_empty() && !path.starts_with('*')) {
+        Some(prefix) => format!("{prefix}/{path}"),
+        None if path.starts_with('/') || !host.is_empty() => format!("/{path}"),
+        // What stands before it is not known: a variable, or the page's own address.
+        None => format!("{UNKNOWN}/{}", path.trim_start_matches(['*', '.'])),
+    };
+    while let Some(at) = whole.find("//") {
+        whole.remove(at);
+    }
+    let (head, tail) = whole.split_at(if whole.starts_with(UNKNOWN) { UNKNOWN.len() } else { 0 });
+    let mut tail = tail.to_owned();
+    while let Some(at) = tail.find("**") {
+        tail.remove(at);
+    }
+    (format!("{head}{}", if tail == "/" && !head.is_empty() { "" } else { &tail }), is_own)
+}

@@ -1,0 +1,376 @@
+//! The strings that an expression in a script can give, with holes for what is not known.
+
+use tree_sitter::Node;
+
+use super::scopes::{Scopes, is_function};
+use crate::syntax::parser::{named_children, walk};
+use crate::text::TextRange;
+
+/// Past these an expression is not known.
+const MAX_DEPTH: usize = 24;
+const MAX_STEPS: usize = 2000;
+const MAX_ALTERNATIVES: usize = 32;
+const MAX_PIECES: usize = 64;
+
+pub type Template = Vec<Piece>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Piece {
+    Text(String),
+    /// A name from the top of some file, with its arguments if it is called.
+    Global(String, Vec<Vec<Template>>),
+    /// One of the function in hand: its position, its name and its default.
+    Parameter(usize, String, Option<String>),
+    /// With its name, if it has one.
+    Unknown(String),
+}
+
+/// An argument of a call, as a string and as an object of options.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Argument {
+    pub texts: Vec<Template>,
+    pub url: Option<Vec<Template>>,
+    pub method: Option<Vec<Template>>,
+    /// Further options, which win: a parameter, or something that is not known.
+    pub spread: Option<Piece>,
+}
+
+pub struct Evaluator<'a> {
+    text: &'a str,
+    pub scopes: Scopes<'a>,
+    /// The strings that have been read since `start`.
+    pub sources: Vec<TextRange>,
+    /// The function whose parameters are kept as such.
+    function: Option<Node<'a>>,
+    depth: usize,
+    steps: usize,
+}
+
+pub fn looks_like_path(template: &Template) -> bool {
+    let texts = || {
+        template.iter().filter_map(|it| if let Piece::Text(text) = it { Some(text) } else { None })
+    };
+    texts().any(|text| text.contains('/')) && !texts().any(|text| text.contains([' ', '\n', '<']))
+}
+
+/// Each of `heads` followed by each of `tails`.
+pub fn joined(heads: &[Template], tails: &[Template]) -> Vec<Template> {
+    let mut all = Vec::new();
+    for one in
+        heads.iter().flat_map(|head| tails.iter().map(move |tail| [&head[..], tail].concat()))
+    {
+        if all.len() == MAX_ALTERNATIVES || one.len() > MAX_PIECES {
+            return unknown("");
+        }
+        if !all.contains(&one) {
+            all.push(one);
+        }
+    }
+    all
+}
+
+/// Puts other templates in the place of the pieces for which `replacement` has some.
+pub fn replaced(
+    templates: &[Template],
+    mut replacement: impl FnMut(&Piece) -> Option<Vec<Template>>,
+) -> Vec<Template> {
+    let mut one = |template: &Template| {
+        template.iter().fold(vec![Vec::new()], |heads, piece| {
+            joined(&heads, &replacement(piece).unwrap_or_else(|| vec![vec![piece.clone()]]))
+        })
+    };
+    joined(&[Vec::new()], &templates.iter().flat_map(&mut one).collect::<Vec<_>>())
+}
+
+/// What a function's templates give for these arguments.
+pub fn applied(templates: &[Template], arguments: &[Vec<Template>]) -> Vec<Template> {
+    replaced(templates, |piece| match piece {
+        Piece::Parameter(index, name, default) => {
+            let default = || default.clone().map_or_else(|| unknown(name), text);
+            Some(arguments.get(*index).cloned().unwrap_or_else(default))
+        }
+        _ => None,
+    })
+}
+
+pub fn text(text: String) -> Vec<Template> {
+    vec![vec![Piece::Text(text)]]
+}
+
+pub fn unknown(name: &str) -> Vec<Template> {
+    vec![vec![Piece::Unknown(name.into())]]
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(text: &'a str, root: Node<'a>) -> Self {
+        Self {
+            text,
+            scopes: Scopes::read(text, root),
+            sources: Vec::new(),
+            function: None,
+            depth: 0,
+            steps: 0,
+        }
+    }
+
+    pub fn start(&mut self, function: Option<Node<'a>>) -> &mut Self {
+        (self.function, self.steps) = (function, 0);
+        self.sources.clear();
+        self
+    }
+
+    /// Without parentheses, `await` and type assertions.
+    pub fn bare(&self, node: Node<'a>) -> Node<'a> {
+        let inner = |node: &Node<'a>| match node.kind() {
+            "parenthesized_expression"
+            | "await_expression"
+            | "as_expression"
+            | "satisfies_expression"
+            | "non_null_expression" => named_children(*node).find(|it| !it.is_extra()),
+            _ => None,
+        };
+        std::iter::successors(Some(node), inner).last().unwrap_or(node)
+    }
+
+    /// The text of a name or of a chain of members.
+    pub fn dotted(&self, node: Node) -> Option<String> {
+        let written = &self.text[node.byte_range()];
+        let is_plain = |c: char| c.is_alphanumeric() || c.is_whitespace() || "_$#.?!".contains(c);
+        let is_name = matches!(
+            node.kind(),
+            "identifier"
+                | "member_expression"
+                | "property_identifier"
+                | "shorthand_property_identifier"
+        );
+        (is_name && written.len() < 200 && written.chars().all(is_plain))
+            .then(|| written.replace(|c: char| c.is_whitespace() || "?!".contains(c), ""))
+    }
+
+    /// An object's keys and values. What is spread into it has the key `...`.
+    pub fn members(&self, object: Node<'a>) -> Vec<(&'a str, Node<'a>)> {
+        let source = |node: Node| self.text[node.byte_range()].trim_matches(['"', '\'']);
+        let member = |node: Node<'a>| match node.kind() {
+            "pair" => {
+                Some((source(node.child_by_field_name("key")?), node.child_by_field_name("value")?))
+            }
+            "method_definition" => Some((source(node.child_by_field_name("name")?), node)),
+            "shorthand_property_identifier" => Some((source(node), node)),
+            "spread_element" => Some(("...", node.named_child(0)?)),
+            _ => None,
+        };
+        named_children(object).filter_map(member).collect()
+    }
+
+    pub fn argument(&mut self, node: Node<'a>) -> Argument {
+        let mut argument = Argument { texts: self.templates(node), ..Argument::default() };
+        self.options(node, &mut argument, 0);
+        argument
+    }
+
+    /// That of `axios.create({baseURL})` and its like. It is empty if there is none.
+    pub fn base_url(&mut self, node: Node<'a>) -> Option<Vec<Template>> {
+        let callee = self.dotted(node.child_by_field_name("function")?)?;
+        if !["axios.create", "ky.create", "ky.extend", "ofetch.create", "$fetch.create"]
+            .contains(&&*callee)
+        {
+            return None;
+        }
+        let options = node.child_by_field_name("arguments")?.named_child(0);
+        let members = options.map(|options| self.members(options)).unwrap_or_default();
+        let base = members.into_iter().find(|(key, _)| ["baseURL", "prefixUrl"].contains(key));
+        Some(base.map_or_else(|| vec![Vec::new()], |(_, value)| self.templates(value)))
+    }
+
+    pub fn templates(&mut self, node: Node<'a>) -> Vec<Template> {
+        self.steps += 1;
+        if self.depth == MAX_DEPTH || self.steps > MAX_STEPS {
+            return unknown("");
+        }
+        self.depth += 1;
+        let templates = self.evaluate(self.bare(node));
+        self.depth -= 1;
+        templates.unwrap_or_else(|| unknown(""))
+    }
+
+    /// What a variable or a function with these values gives. One that holds no path may be
+    /// set where the source does not show it, so it counts only if it `is_settled`.
+    pub fn variable(&mut self, values: &[Node<'a>], is_settled: bool) -> Option<Vec<Template>> {
+        let mut results = Vec::new();
+        for &value in values {
+            match value.child_by_field_name("body").filter(|_| is_function(value)) {
+                Some(body) if body.kind() == "statement_block" => walk(body, |node| {
+                    results.extend(
+                        (node.kind() == "return_statement").then(|| node.named_child(0)).flatten(),
+                    );
+                    let kind = node.kind();
+                    ["statement", "block", "clause"].iter().any(|it| kind.ends_with(it))
+                        || kind.starts_with("switch")
+                }),
+                body => results.push(body.unwrap_or(value)),
+            }
+        }
+        results.retain(|it| !matches!(it.kind(), "null" | "undefined"));
+        let mut all: Vec<_> =
+            results.into_iter().flat_map(|result| self.templates(result)).collect();
+        let is_text =
+            |template: &Template| template.iter().all(|piece| matches!(piece, Piece::Text(_)));
+        let is_query = |template: &Template| matches!(template.first(), Some(Piece::Text(it)) if it.starts_with('?'));
+        if values.len() > 1 && all.iter().any(looks_like_path) {
+            // `let url = ""`, before it gets its value.
+            all.retain(|template| !template.is_empty());
+        }
+        let is_alias = matches!(&all[..], [only] if matches!(only[..], [Piece::Global(..) | Piece::Parameter(..)]));
+        let is_plain = is_alias
+            || (all.iter().all(is_text) && (values.len() == 1 || !all.iter().any(Vec::is_empty)));
+        let counts =
+            all.iter().any(|it| looks_like_path(it) || is_query(it)) || (is_settled && is_plain);
+        (counts && !all.is_empty()).then(|| joined(&[Vec::new()], &all))
+    }
+
+    fn evaluate(&mut self, node: Node<'a>) -> Option<Vec<Template>> {
+        let field = |name| node.child_by_field_name(name);
+        match node.kind() {
+            "string" | "template_string" => {
+                self.sources.push(node.byte_range().into());
+                let mut templates = vec![Vec::new()];
+                for part in named_children(node) {
+                    let next = match part.kind() {
+                        "template_substitution" => self.templates(part.named_child(0)?),
+                        _ => text(self.text[part.byte_range()].replace('\\', "")),
+                    };
+                    templates = joined(&templates, &next);
+                }
+                Some(templates)
+            }
+            "binary_expression" | "ternary_expression" => {
+                let operator = field("operator").map_or("?", |it| it.kind());
+                if !["+", "?", "||", "??"].contains(&operator) {
+                    return None;
+                }
+                let left = self.templates(field("left").or(field("consequence"))?);
+                let right = self.templates(field("right").or(field("alternative"))?);
+                Some(if operator == "+" {
+                    joined(&left, &right)
+                } else {
+                    joined(&[Vec::new()], &[left, right].concat())
+                })
+            }
+            "call_expression" | "new_expression" => {
+                let callee = field("function").or(field("constructor"))?;
+                let name = self.dotted(callee)?;
+                let mut arguments = field("arguments").into_iter().flat_map(named_children);
+                match (&*name, name.rsplit('.').next()?) {
+                    ("URL" | "Request" | "String" | "encodeURI", _) => {
+                        Some(self.templates(arguments.next()?))
+                    }
+                    ("encodeURIComponent", _) => None,
+                    (_, "toString") => Some(self.templates(callee.child_by_field_name("object")?)),
+                    _ if node.kind() == "new_expression" => None,
+                    _ => {
+                        let arguments = arguments.take(4).map(|it| self.templates(it)).collect();
+                        Some(self.named(name, node, Some(arguments)))
+                    }
+                }
+            }
+            _ => Some(self.named(self.dotted(node)?, node, None)),
+        }
+    }
+
+    fn named(
+        &mut self,
+        name: String,
+        at: Node<'a>,
+        arguments: Option<Vec<Vec<Template>>>,
+    ) -> Vec<Template> {
+        let is_local =
+            |name: &str| self.scopes.variable(name, at).filter(|it| it.scope.kind() != "program");
+        let Some(variable) = is_local(&name).cloned() else {
+            let first = name.split('.').next().unwrap_or_default();
+            if first == "this" || is_local(first).is_some() {
+                return unknown(&name);
+            }
+            let name = name.strip_prefix("window.").unwrap_or(&name);
+            return vec![vec![Piece::Global(name.into(), arguments.unwrap_or_default())]];
+        };
+        if let Some(index) = variable.parameter {
+            let default = variable.values.first().filter(|it| it.kind() == "string");
+            let default =
+                default.map(|it| self.text[it.byte_range()].trim_matches(['"', '\'']).to_owned());
+            let is_kept = Some(variable.scope) == self.function && arguments.is_none();
+            return if is_kept {
+                vec![vec![Piece::Parameter(index, name, default)]]
+            } else {
+                unknown(&name)
+            };
+        }
+        // In `url = url + "/x"` the inner one is what it was before.
+        let is_inside = |value: &Node| value.byte_range().contains(&at.start_byte());
+        let values: Vec<_> = variable
+            .values
+            .iter()
+            .copied()
+            .filter(|it| *it == variable.scope || !is_inside(it))
+            .collect();
+        let outer = self.function;
+        if arguments.is_some() {
+            self.function = values.first().copied();
+        }
+        let is_settled = !name.starts_with("this.") && arguments.is_none();
+        let templates = self.variable(&values, is_settled);
+        self.function = outer;
+        let Some(mut templates) = templates else { return unknown(&name) };
+        for &addition in variable.additions.iter().filter(|it| it.end_byte() <= at.start_byte()) {
+            let added = [vec![Vec::new()], self.templates(addition)].concat();
+            templates = joined(&templates, &added);
+        }
+        arguments.map_or_else(|| templates.clone(), |arguments| applied(&templates, &arguments))
+    }
+
+    fn options(&mut self, node: Node<'a>, argument: &mut Argument, depth: usize) {
+        let node = self.bare(node);
+        let variable =
+            self.dotted(node).and_then(|name| self.scopes.variable(&name, node)).cloned();
+        let only = variable
+            .filter(|it| it.parameter.is_none() && it.values.len() == 1)
+            .map(|it| it.values[0]);
+        match node.kind() {
+            "undefined" | "null" | "string" | "template_string" => {}
+            _ if depth > 4 => argument.spread = Some(Piece::Unknown(String::new())),
+            "object" => {
+                for (key, value) in self.members(node) {
+                    match key {
+                        "..." => self.options(value, argument, depth + 1),
+                        "url" => argument.url = Some(self.templates(value)),
+                        "method" => {
+                            (argument.method, argument.spread) = (Some(self.templates(value)), None)
+                        }
+                        _ => {}
+                    }
+                }
+            }
+            // `new Request(url, options)`
+            "new_expression" => {
+                let options =
+                    node.child_by_field_name("arguments").and_then(|it| it.named_child(1));
+                options.into_iter().for_each(|options| self.options(options, argument, depth + 1));
+            }
+            _ if only.is_some() && !self.is_changed(node) => {
+                only.into_iter().for_each(|it| self.options(it, argument, depth + 1))
+            }
+            _ => {
+                let piece = self
+                    .templates(node)
+                    .concat()
+                    .pop()
+                    .filter(|it| matches!(it, Piece::Parameter(..)));
+                argument.spread = piece.or(Some(Piece::Unknown(String::new())));
+            }
+        }
+    }
+
+    /// Whether the file sets `method` on an object of this name.
+    fn is_changed(&self, name: Node) -> bool {
+        self.text.contains(&format!("{}.method =", &self.text[name.byte_range()]))
+    }
+}
