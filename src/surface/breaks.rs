@@ -179,7 +179,7 @@ impl Finder<'_> {
         {
             _ if http.is_blind => (
                 "its URL is not written here".to_owned(),
-                "spell it out, or give the name's values under `variables`",
+                "spell it out, give the name's values under `variables`",
                 &item.place,
             ),
             _ if http.paths.iter().any(|(_, path)| path.starts_with(UNKNOWN)) => (
@@ -194,9 +194,9 @@ impl Finder<'_> {
             ),
             None if item.links.is_empty() => {
                 let cure = match &same_path[..] {
-                    [] => "correct the URL, or add the route".to_owned(),
+                    [] => "correct the URL, add the route".to_owned(),
                     routes => format!(
-                        "this path has only {}; correct the method, or add the route",
+                        "this path has only {}; correct the method, add the route",
                         routes.join(", ")
                     ),
                 };

@@ -69,6 +69,7 @@ fn json_shape() {
             "files": 1,
             "requirements": 0,
             "needs_json": "needs.json",
+            "layers": 0,
             "errors": 0,
             "warnings": 0,
             "infos": 1,

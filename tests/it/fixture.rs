@@ -96,6 +96,29 @@ impl Project {
         Self::new(&format!("//- /needs.json\n{}\n{fixture}", needs_json(needs)))
     }
 
+    pub fn copy_of(folder: &Path) -> Self {
+        let project = Self::new("");
+        let mut open = vec![folder.to_owned()];
+        while let Some(path) = open.pop() {
+            match fs::read_dir(&path) {
+                Ok(entries) => open.extend(entries.map(|entry| entry.unwrap().path())),
+                Err(_) => project.write(
+                    path.strip_prefix(folder).unwrap().to_str().unwrap(),
+                    fs::read(&path).unwrap(),
+                ),
+            }
+        }
+        project
+    }
+
+    /// Replaces the first `old`, which has to be there.
+    #[track_caller]
+    pub fn edit(&self, path: &str, old: &str, new: &str) {
+        let content = self.read(path);
+        assert_holds(&content, &[old]);
+        self.write(path, content.replacen(old, new, 1));
+    }
+
     pub fn path(&self, path: &str) -> PathBuf {
         self.root.join(path)
     }

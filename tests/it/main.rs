@@ -20,4 +20,5 @@ mod openspec;
 mod python;
 mod rules;
 mod scan;
+mod surface;
 mod watching;

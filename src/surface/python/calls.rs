@@ -76,6 +76,10 @@ impl<'a> Flow<'a> {
             let Some(parameter) = parameter else { continue };
             next += usize::from(keyword.is_none() && !parameter.is_rest);
             let name = self.text(function, parameter.name);
+            // `map(lambda client: …, clients)`
+            if self.scopes[function].scope.name.is_empty() {
+                self.write(function, name, &values.boxed(false));
+            }
             self.write(
                 function,
                 name,

@@ -1,6 +1,6 @@
 //! The values of one expression, and the uses in it.
 
-use super::flow::{Arguments, BASES, Declared, Doubt, Flow, OUTSIDE, RESULT, Registration};
+use super::flow::{Arguments, Declared, Flow, OUTSIDE, RESULT, Registration};
 use super::values::{Kind, Known, ScopeId, Value, Values};
 use crate::syntax::python::expression::{Argument, Expr, Step};
 use crate::text::TextRange;
@@ -68,143 +68,8 @@ impl<'a> Flow<'a> {
         self.write(home, name, values);
     }
 
-    /// A class and its bases, the nearest first.
-    pub(super) fn lineage(&mut self, class: ScopeId) -> Vec<ScopeId> {
-        let mut classes = vec![class];
-        let mut next = 0;
-        while let Some(&class) = classes.get(next) {
-            for kind in self.read(class, BASES).kinds() {
-                if let Kind::Class(base) = kind
-                    && !classes.contains(&base)
-                {
-                    classes.push(base);
-                }
-            }
-            next += 1;
-        }
-        classes
-    }
-
-    /// An attribute of a class or its instances, from the nearest class that defines it.
-    pub(super) fn inherited(&mut self, class: ScopeId, name: &'a str) -> Values {
-        let mut values = Values::default();
-        for class in self.lineage(class) {
-            values.merge(&self.read(class, name));
-            if self.declared(class, name) == Some(Declared::Definition) {
-                break;
-            }
-        }
-        values
-    }
-
-    /// A class named like the stub of a service counts as that stub, and so does what it makes.
-    pub(super) fn stub_class(&self, name: &str) -> Option<Values> {
-        let service = name.strip_suffix("Stub")?;
-        let mut values = Values::default();
-        for (layer, stubs) in self.stubs.iter().enumerate() {
-            let index = stubs.services.iter().position(|it| it == service);
-            values.merge(&index.iter().map(|&index| Kind::Service(layer, index)).collect());
-            if stubs.receiver.is_empty() && (stubs.services.is_empty() || index.is_some()) {
-                values.add(Kind::Stub(layer));
-            }
-        }
-        Some(values).filter(|values| !values.is_empty())
-    }
-
-    /// `through` is the attribute before this one.
-    pub(super) fn attribute(
-        &mut self,
-        scope: ScopeId,
-        owners: &Values,
-        (name, range): (&'a str, TextRange),
-        through: Option<&'a str>,
-    ) -> Values {
-        if let Some(stub) = self.stub_class(name) {
-            return stub;
-        }
-        let mut values = Values::default();
-        let mut doubt = owners.is_empty().then_some(Doubt::Unknown(name));
-        for owner in owners.iter() {
-            let found = match owner.kind {
-                _ if owner.is_boxed => Kind::Foreign.into(),
-                Kind::Module(module) => self.member(module, name),
-                Kind::Class(class) | Kind::Instance(class) => {
-                    let found = self.inherited(class, name);
-                    if self.methods.contains_key(name) {
-                        let is_protocol =
-                            self.read(class, BASES).has(Kind::Library(Known::Protocol));
-                        let is_unknown = found.is_empty() || is_protocol;
-                        let own = if is_unknown {
-                            Doubt::Unknown(name)
-                        } else {
-                            Doubt::Override(class, name)
-                        };
-                        self.uses.doubts.push((own, range));
-                    }
-                    self.bound(owner.kind, found)
-                }
-                Kind::Stub(layer) => self.rpc(scope, layer, range, owners),
-                Kind::Service(..) => continue,
-                Kind::Library(_) => Kind::Library(Known::named(name)).into(),
-                Kind::Foreign | Kind::Typed | Kind::Router(_) => {
-                    doubt = doubt
-                        .or((owner.kind == Kind::Foreign).then_some(Doubt::Foreign(name, through)));
-                    values.add(Kind::Foreign);
-                    self.read(OUTSIDE, name)
-                }
-                _ => Kind::Foreign.into(),
-            };
-            values.merge(&found);
-        }
-        self.uses
-            .doubts
-            .extend(doubt.filter(|_| self.methods.contains_key(name)).map(|it| (it, range)));
-        values
-    }
-
-    /// The RPC whose name is written at `range`, if that is in a file of the layer.
-    fn rpc(&mut self, scope: ScopeId, layer: usize, range: TextRange, stub: &Values) -> Values {
-        let is_own = self.stubs[layer].files.binary_search(self.scopes[scope].path).is_ok();
-        if !is_own || self.text(scope, range).starts_with('_') {
-            return Kind::Foreign.into();
-        }
-        // Apart from the site of a string that starts there.
-        let site = self.site(scope, usize::MAX - range.start(), range);
-        self.sites[site].layer = Some(layer);
-        let service = |kind| match kind {
-            Kind::Service(own, index) if own == layer => {
-                Some(self.stubs[layer].services[index].clone())
-            }
-            _ => None,
-        };
-        self.sites[site].services = stub.kinds().filter_map(service).collect();
-        Kind::Rpc(site).into()
-    }
-
     pub(super) fn note_uses(&mut self, values: &Values) {
         self.uses.certain.extend(values.kinds().filter(|kind| kind.is_code()));
-    }
-
-    /// Tells each method its `self`, and reads each property.
-    fn bound(&mut self, owner: Kind, members: Values) -> Values {
-        let mut values = Values::default();
-        for member in members.iter() {
-            if let (Kind::Function(method), Kind::Instance(_)) = (member.kind, owner)
-                && self.class_of(method).is_some()
-                && !self.is_decorated(method, &["staticmethod", "classmethod"])
-            {
-                if let Some(first) = self.scopes[method].scope.parameters.first() {
-                    self.write(method, self.text(method, first.name), &owner.into());
-                }
-                if self.is_decorated(method, &["property", "cached_property"]) {
-                    self.uses.certain.push(member.kind);
-                    values.merge(&self.read(method, RESULT));
-                    continue;
-                }
-            }
-            values.add(member);
-        }
-        values
     }
 
     fn all(&mut self, scope: ScopeId, parts: &'a [Expr]) -> Values {
@@ -355,13 +220,10 @@ impl<'a> Flow<'a> {
         }
         let used = self.uses.certain.len();
         let values = self.evaluate(scope, value);
-        let is_call = matches!(value, Expr::Path(_, steps) if steps.iter().any(|it| matches!(it, Step::Call(_))));
         match target {
             Expr::Path(first, steps) => {
                 // Keeping a callable in `self` is not using it; whoever reads it from there does.
-                if !is_call
-                    && matches!(**first, Expr::Name(name) if self.text(scope, name) == "self")
-                {
+                if matches!(**first, Expr::Name(name) if self.text(scope, name) == "self") {
                     let later = self.uses.certain.split_off(used);
                     self.uses.certain.extend(
                         later.into_iter().filter(|it| !values.kinds().any(|kept| kept == *it)),

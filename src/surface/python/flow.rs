@@ -243,7 +243,9 @@ impl<'a> Flow<'a> {
         if let Some(scope) = self.first_scopes[module] {
             values.merge(&self.read(scope, name));
             if self.declared(scope, name).is_none() {
-                values.merge(&self.through_stars(scope, name).unwrap_or_default());
+                // A generated module makes its names at run time.
+                let made = if values.is_empty() { Kind::Foreign.into() } else { Values::default() };
+                values.merge(&self.through_stars(scope, name).unwrap_or(made));
             }
         }
         values
@@ -362,7 +364,8 @@ impl<'a> Flow<'a> {
                 !matches!(value.kind, Kind::Dependency(_) | Kind::Library(Known::Depends))
             };
             let mut given: Values = values.iter().filter(is_given).collect();
-            if is_handler && values.iter().all(|value| is_given(&value)) {
+            if (is_handler || scope.name.is_empty()) && values.iter().all(|value| is_given(&value))
+            {
                 given.add(Kind::Foreign);
             }
             if let Some(class) = class.filter(|_| index == 0) {

@@ -1,5 +1,6 @@
 //! The `grpc-client` and `fastapi` layers, and the calls that lead from the one to the other.
 
+mod attributes;
 mod calls;
 mod evaluate;
 mod flow;

@@ -101,6 +101,16 @@ pub fn unknown(name: &str) -> Vec<Template> {
     vec![vec![Piece::Unknown(name.into())]]
 }
 
+/// Whether the assignment of `value` is a statement that has run whenever `at` does.
+fn always_precedes(value: Node, at: Node) -> bool {
+    let mut outward = std::iter::successors(Some(value), Node::parent).skip(2);
+    value.end_byte() <= at.start_byte()
+        && outward.next().is_some_and(|it| it.kind() == "expression_statement")
+        && outward
+            .next()
+            .is_some_and(|it| it.kind() == "statement_block" && at.end_byte() <= it.end_byte())
+}
+
 impl<'a> Evaluator<'a> {
     pub fn new(text: &'a str, root: Node<'a>) -> Self {
         Self {
@@ -304,14 +314,12 @@ impl<'a> Evaluator<'a> {
                 unknown(&name)
             };
         }
+        let mut values = variable.values.clone();
         // In `url = url + "/x"` the inner one is what it was before.
-        let is_inside = |value: &Node| value.byte_range().contains(&at.start_byte());
-        let values: Vec<_> = variable
-            .values
-            .iter()
-            .copied()
-            .filter(|it| *it == variable.scope || !is_inside(it))
-            .collect();
+        let is_around =
+            |it: &Node| *it != variable.scope && it.byte_range().contains(&at.start_byte());
+        values.truncate(values.iter().position(is_around).unwrap_or(values.len()));
+        values.drain(..values.iter().rposition(|&it| always_precedes(it, at)).unwrap_or_default());
         let outer = self.function;
         if arguments.is_some() {
             self.function = values.first().copied();
@@ -321,7 +329,8 @@ impl<'a> Evaluator<'a> {
         self.function = outer;
         let Some(mut templates) = templates else { return unknown(&name) };
         for &addition in variable.additions.iter().filter(|it| it.end_byte() <= at.start_byte()) {
-            let added = [vec![Vec::new()], self.templates(addition)].concat();
+            let mut added = self.templates(addition);
+            added.extend((!always_precedes(addition, at)).then(Vec::new));
             templates = joined(&templates, &added);
         }
         arguments.map_or_else(|| templates.clone(), |arguments| applied(&templates, &arguments))

@@ -1,35 +1,26 @@
 //! The `http-calls` layer: the requests that scripts send.
 
-use std::borrow::Cow;
+mod request;
+mod urls;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::url::{ANY_METHOD, METHODS, Pattern, UNKNOWN, WEBSOCKET};
-use super::{Http, Item, Layer};
+use self::request::{Request, is_method, method};
+use super::url::{ANY_METHOD, WEBSOCKET};
+use super::{Item, Layer};
 use crate::config;
 use crate::syntax::Family;
 use crate::syntax::script::requests::{Call, Constant, Requests};
-use crate::syntax::script::templates::{self, Argument, Piece, Template, looks_like_path};
-use crate::text::{TextRange, WorkspacePath};
-use crate::workspace::{Location, Snapshot};
+use crate::syntax::script::templates::{Argument, Piece, Template, looks_like_path};
+use crate::text::WorkspacePath;
+use crate::workspace::Snapshot;
 
 /// These send requests in any project. Those that are objects do so through `get`, `post` and so on.
 const SENDERS: [&str; 9] =
     ["fetch", "$fetch", "ofetch", "useFetch", "axios", "ky", "http", "$http", "$axios"];
 /// How far constants and wrappers are followed through one another.
 const MAX_HOPS: usize = 4;
-
-#[derive(Clone, PartialEq)]
-struct Request {
-    urls: Vec<Template>,
-    /// Its `method` and `spread` count.
-    options: Argument,
-    /// The client that it goes through.
-    base: Vec<Template>,
-    /// The name in `functions` that it goes through.
-    sender: Option<String>,
-}
 
 struct Scripts<'a> {
     settings: &'a config::Layer,
@@ -130,70 +121,6 @@ impl std::ops::Deref for Held<'_> {
             Self::Kept(requests) => requests,
             Self::Own(requests) => requests,
         }
-    }
-}
-
-fn method(name: &str) -> Argument {
-    Argument { method: Some(templates::text(name.to_uppercase())), ..Argument::default() }
-}
-
-fn is_method(name: &str) -> bool {
-    METHODS.iter().any(|method| method.eq_ignore_ascii_case(name))
-}
-
-impl Request {
-    fn new(urls: Vec<Template>, options: Argument) -> Self {
-        Self { urls, options, base: Vec::new(), sender: None }
-    }
-
-    /// `f(url, options)`, `f(options)` or `f("POST", url)`.
-    fn of_arguments(arguments: &[Argument]) -> Option<Self> {
-        let (first, second) = (arguments.first()?, arguments.get(1));
-        let names_method =
-            |it: &Template| matches!(&it[..], [Piece::Text(name)] if is_method(name));
-        Some(match (&first.url, second) {
-            (Some(urls), _) => Self::new(urls.clone(), first.clone()),
-            (_, Some(url)) if first.texts.iter().all(names_method) => Self::new(
-                url.texts.clone(),
-                Argument { method: Some(first.texts.clone()), ..Argument::default() },
-            ),
-            (_, Some(second)) if second.texts.iter().all(names_method) => Self::new(
-                first.texts.clone(),
-                Argument { method: Some(second.texts.clone()), ..Argument::default() },
-            ),
-            (_, Some(options)) => Self::new(first.texts.clone(), options.clone()),
-            (_, None) => Self::new(first.texts.clone(), Argument { spread: None, ..first.clone() }),
-        })
-    }
-
-    /// What a function that is not known would send, if it is given a path.
-    fn of_unknown(call: &Call) -> Option<Self> {
-        let mut request =
-            Self::of_arguments(&call.arguments).filter(|it| it.urls.iter().any(looks_like_path))?;
-        let name = call.callee.rsplit('.').next()?;
-        if request.options.method.is_none() {
-            request.options = method(if call.callee == "window.open" {
-                "GET"
-            } else if is_method(name) {
-                name
-            } else {
-                ANY_METHOD
-            });
-        }
-        Some(request)
-    }
-
-    /// A wrapper's request, for one call of the wrapper.
-    fn given(&self, arguments: &[Argument]) -> Self {
-        let texts: Vec<_> =
-            arguments.iter().map(|it| it.url.as_ref().unwrap_or(&it.texts).clone()).collect();
-        let mut options = self.options.clone();
-        options.method = options.method.map(|method| templates::applied(&method, &texts));
-        if let Some(Piece::Parameter(index, ..)) = options.spread {
-            let given = arguments.get(index).cloned().unwrap_or_default();
-            (options.method, options.spread) = (given.method.or(options.method), given.spread);
-        }
-        Self { urls: templates::applied(&self.urls, &texts), options, ..self.clone() }
     }
 }
 
@@ -345,161 +272,4 @@ impl<'a> Scripts<'a> {
         }
         Some((name, request))
     }
-
-    /// What a name from the top of a file stands for: there, where it is imported from, or in
-    /// the one script that defines it for all.
-    fn constant(&self, file: usize, name: &str) -> Option<(usize, &'a Constant)> {
-        let defined = |name: &str| self.constants.get(name).into_iter().flatten().copied();
-        let (first, rest) = name.split_at(name.find('.').unwrap_or(name.len()));
-        let import = self.files[file].1.imports.iter().find(|[local, ..]| local == first);
-        let (name, module): (Cow<str>, _) = match import {
-            Some([_, module, imported]) if imported == "*" => {
-                (rest.trim_start_matches('.').into(), Some(module))
-            }
-            Some([_, module, imported]) => (format!("{imported}{rest}").into(), Some(module)),
-            None => (name.into(), None),
-        };
-        let is_meant = |&(home, _): &(usize, _)| {
-            let path = self.files[home].0;
-            let last = module.and_then(|module| module.rsplit('/').next()?.split('.').next());
-            last.map_or(home == file, |last| {
-                last == path.stem() || (path.stem() == "index" && last == path.parent().file_name())
-            })
-        };
-        let is_package = module
-            .is_some_and(|module| module.starts_with(char::is_alphabetic) && !module.contains('/'));
-        let only = |mut all: Vec<_>| all.pop().filter(|_| all.is_empty());
-        let found = only(defined(&name).filter(is_meant).collect()).or_else(|| {
-            only(defined(&name).filter(|_| !is_package && name != "default").collect())
-        })?;
-        // `export default api`
-        match &found.1.values[..] {
-            [only] if name == "default" => match &only[..] {
-                [Piece::Global(other, _)] => defined(other).find(|it| it.0 == found.0),
-                _ => Some(found),
-            },
-            _ => Some(found),
-        }
-    }
-
-    /// With the config's variables and the project's constants put in.
-    fn expanded(
-        &self,
-        file: usize,
-        urls: &[Template],
-        hops: usize,
-        used: &mut Vec<(usize, usize)>,
-    ) -> Vec<Template> {
-        templates::replaced(urls, |piece| {
-            let (Piece::Global(name, _) | Piece::Unknown(name) | Piece::Parameter(_, name, _)) =
-                piece
-            else {
-                return None;
-            };
-            let variables = &self.settings.variables;
-            let stated = variables.get(name).or_else(|| variables.get(name.rsplit('.').next()?));
-            let constant =
-                matches!(piece, Piece::Global(..)).then(|| self.constant(file, name)).flatten();
-            used.extend(
-                constant
-                    .iter()
-                    .flat_map(|(home, it)| it.sources.iter().map(|range| (*home, range.start()))),
-            );
-            if let Some(values) = stated {
-                return Some(values.all().iter().cloned().flat_map(templates::text).collect());
-            }
-            let (Piece::Global(_, arguments), Some((home, constant)), 1..) =
-                (piece, constant, hops)
-            else {
-                return Some(templates::unknown(""));
-            };
-            let arguments: Vec<_> =
-                arguments.iter().map(|it| self.expanded(file, it, hops - 1, used)).collect();
-            Some(self.expanded(
-                home,
-                &templates::applied(&constant.values, &arguments),
-                hops - 1,
-                used,
-            ))
-        })
-    }
-
-    /// One for each URL and method that is written, each with whether it may go to the project.
-    fn items(&mut self, file: usize, request: &Request, range: TextRange) -> Vec<(Item, bool)> {
-        let mut used = Vec::new();
-        let stated =
-            request.options.method.as_ref().map(|it| self.expanded(file, it, MAX_HOPS, &mut used));
-        let mut methods: Vec<_> =
-            stated.iter().flatten().map(|it| flattened(it).to_uppercase()).collect();
-        methods.extend(stated.is_none().then(|| "GET".to_owned()));
-        if request.options.spread.is_some()
-            || !methods.iter().all(|it| is_method(it) || it == WEBSOCKET)
-        {
-            methods = vec![ANY_METHOD.to_owned()];
-        }
-        let mut items: Vec<(Item, bool)> = Vec::new();
-        for url in &request.urls {
-            let mut urls = self.expanded(file, std::slice::from_ref(url), MAX_HOPS, &mut used);
-            let has_word = |piece: &Piece| matches!(piece, Piece::Text(text) if text.contains(char::is_alphanumeric));
-            let is_blind = !url.iter().any(has_word)
-                && urls.iter().any(|it| matches!(it.last(), Some(Piece::Unknown(_))));
-            if !request.base.is_empty() && !urls.iter().any(|url| flattened(url).contains("://")) {
-                urls = templates::joined(
-                    &templates::joined(&request.base, &templates::text("/".into())),
-                    &urls,
-                );
-            }
-            let paths: Vec<_> = urls
-                .iter()
-                .map(|url| path_of(&flattened(url), self.settings.prefix.as_deref()))
-                .collect();
-            let is_own = paths.iter().any(|(_, is_own)| *is_own);
-            let paths: Vec<_> =
-                paths.into_iter().map(|(path, _)| (Pattern::of_call(&path), path)).collect();
-            for method in &methods {
-                let place = Location { path: self.files[file].0.clone(), range };
-                let http = Http { method: method.clone(), paths: paths.clone(), is_blind };
-                let item = Item { sender: request.sender.clone(), ..Item::http(http, place) };
-                if !items.iter().any(|(known, _)| known.key == item.key) {
-                    items.push((item, is_own));
-                }
-            }
-        }
-        self.used.extend(used);
-        items
-    }
-}
-
-fn flattened(template: &Template) -> String {
-    template.iter().map(|piece| if let Piece::Text(text) = piece { text } else { "*" }).collect()
-}
-
-/// The path in a URL with `*` for its holes, and whether its host can be the project's.
-fn path_of(url: &str, prefix: Option<&str>) -> (String, bool) {
-    let url = url.split(['?', '#']).next().unwrap_or_default();
-    let absolute = url.split_once("//").filter(|(scheme, _)| {
-        !scheme.contains('/') && (scheme.is_empty() || scheme.ends_with(':') || *scheme == "*")
-    });
-    let (host, path) =
-        match absolute.filter(|(scheme, rest)| *scheme != "*" || rest.starts_with('*')) {
-            Some((_, rest)) => rest.split_at(rest.find('/').unwrap_or(rest.len())),
-            None => ("", url),
-        };
-    let is_own = host.is_empty()
-        || ["*", "localhost", "127.0.0.1", "0.0.0.0"].iter().any(|own| host.starts_with(own));
-    let mut whole = match prefix.filter(|_| host.is_empty() && !path.starts_with('*')) {
-        Some(prefix) => format!("{prefix}/{path}"),
-        None if path.starts_with('/') || !host.is_empty() => format!("/{path}"),
-        // What stands before it is not known: a variable, or the page's own address.
-        None => format!("{UNKNOWN}/{}", path.trim_start_matches(['*', '.'])),
-    };
-    while let Some(at) = whole.find("//") {
-        whole.remove(at);
-    }
-    let (head, tail) = whole.split_at(if whole.starts_with(UNKNOWN) { UNKNOWN.len() } else { 0 });
-    let mut tail = tail.to_owned();
-    while let Some(at) = tail.find("**") {
-        tail.remove(at);
-    }
-    (format!("{head}{}", if tail == "/" && !head.is_empty() { "" } else { &tail }), is_own)
 }

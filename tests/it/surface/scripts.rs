@@ -1,0 +1,90 @@
+//! Requests in JavaScript, TypeScript and Vue, and the routes that they go to.
+
+use super::{breaks, keys};
+use crate::fixture::Project;
+
+/// `files` go on from `ui/page.ts`. Each route is `get /a` or the like.
+fn project(routes: &[&str], files: &str) -> Project {
+    let route = |route: &&str| format!("@app.{}')\ndef handler(): ...\n", route.replace(' ', "('"));
+    Project::new(&format!(
+        "//- /reqlens.toml\nsurface.layers = [{{ name = 'rest', kind = 'fastapi', app = 'main:app' }}, {{ name = 'ui', kind = 'http-calls', paths = ['ui'], functions = ['send', 'backend'] }}]\n//- /main.py\napp = FastAPI()\n{}//- /ui/page.ts\n{files}",
+        routes.iter().map(route).collect::<String>()
+    ))
+}
+
+#[test]
+fn a_request_is_read_however_it_is_written() {
+    let cases = [
+        "fetch('/api/a/' + id + '?x=1', { method: 'put' })",
+        "const options = { method: 'PUT' }; await send<Door>(`/api/a/${encodeURIComponent(id)}`, options)",
+        "function f() { let url = '/api/a'; url = url + '/' + id; axios.put(url, { method: 'x' }) }",
+        "axios({ url: `${location.protocol}//${location.host}/api/a/1`, method: 'PUT' })",
+        "function f() { let url = '/api/a'; url += `/${id}`; if (dry) url += '?dry'; axios.put(url) }",
+        "backend.put('/api/a/1')",
+        "class A { base = '/api/a'; f(id) { this.http.put(`${this.base}/${id}`) } }",
+        "const page = { get base() { return '/api/a' }, f() { fetch(new URL(`${this.base}/1`, location), { method: 'PUT' }) } }",
+        "const xhr = new XMLHttpRequest(); xhr.open('PUT', '/api/a/1')",
+        "import { URLS as U } from './urls'; fetch(U.one(7), { method: 'PUT' })\n//- /ui/urls.ts\nconst BASE = '/api'; export const URLS = { one: (id) => `${BASE}/a/${id}` }",
+        "import api from '@/client'; api.put('a/1')\n//- /ui/client.ts\nconst instance = axios.create({ baseURL: '/api' }); export default instance",
+        "import { put as store } from './http'; store('/a/1')\n//- /ui/http.ts\nconst BASE = '/api'; function request(path, init = {}) { return fetch(BASE + path, { method: 'GET', ...init }) }\nexport const put = (path) => request(path, { method: 'PUT' })",
+        "function call(method, path) { return fetch(`/api${path}`, { method }) } call('PUT', '/a/1')",
+        "//- /ui/Door.vue\n<template><p>fetch('/no')</p></template>\n<script setup lang=\"ts\">\nconst save = (id: number) => $fetch(`/api/a/${id}`, { method: 'PUT' })\n</script>",
+        "//- /ui/index.html\n<script>fetch('http://localhost:8000/api/a/1/', { method: 'PUT' })</script>",
+    ];
+    for case in cases {
+        assert_eq!(breaks(&project(&["put /api/a/{id}"], case)), [""; 0], "{case}");
+    }
+}
+
+#[test]
+fn a_request_goes_to_the_first_route_that_fits_with_its_method() {
+    let routes = [
+        "get /a/new",
+        "get /a/{id}",
+        "get /a/late",
+        "delete /a/{id}",
+        "delete /a/{id}/key",
+        "websocket /live",
+    ];
+    let calls = "fetch('/a/late'); fetch(`/a/${id}`, { method: 'POST' }); fetch(`/a/${id}`, { method: on ? 'DELETE' : 'GET' });\nnew WebSocket(`wss://${host}/live`); // fetch('/a/new')\nfetch('https://example.org/elsewhere')\n//- /ui/page.test.ts\nfetch('/a/new')";
+    let project = project(&routes, calls);
+    assert_eq!(
+        breaks(&project),
+        ["rest: GET /a/new", "rest: GET /a/late", "rest: DELETE /a/{id}/key", "ui: POST /a/*"]
+    );
+    crate::fixture::assert_holds(
+        &project.run(&["surface"]).stdout,
+        &[
+            "`GET /a/{id}` (main.py:4) comes first",
+            "this path has only `GET /a/{id}`, `DELETE /a/{id}`",
+        ],
+    );
+}
+
+#[test]
+fn each_url_that_a_variable_can_hold_needs_a_route() {
+    let project = project(
+        &["get /a"],
+        "function f() { let url; if (x) url = '/a'; else url = '/b'; fetch(url) }",
+    );
+    assert_eq!(keys(&project, 1), ["GET /a", "GET /b"]);
+    assert_eq!(breaks(&project), ["ui: GET /b"]);
+}
+
+#[test]
+fn what_the_source_leaves_open_is_neither_covered_nor_a_gap() {
+    let cases: [(&str, &[&str]); 6] = [
+        ("fetch(`/a/${event.action}`)", &["rest? GET /a/go", "ui? GET /a/*"]),
+        ("fetch('/a/go', init())", &["rest? GET /a/go", "ui? * /a/go"]),
+        ("fetch(`${env.BASE}/a/go`)", &["rest? GET /a/go", "ui? GET **/a/go"]),
+        ("const links = ['/a/go']; fetch(links[0])", &["rest? GET /a/go", "ui? GET **"]),
+        ("mystery('/a/go')", &["rest? GET /a/go"]),
+        // Nothing in the source names the route, so the address would have to come from outside.
+        ("fetch(response.next)", &["rest: GET /a/go", "ui? GET **"]),
+    ];
+    for (call, expected) in cases {
+        let project = project(&["get /a/go", "get /b"], &format!("fetch('/b'); {call}"));
+        assert_eq!(breaks(&project), expected, "{call}");
+        assert_eq!(project.run(&["surface", "--fail-on", "info"]).code, 1);
+    }
+}
