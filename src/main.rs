@@ -1,5 +1,7 @@
 //! reqlens shows which code no requirement accounts for. docs/architecture.md maps the modules.
 
+#![cfg_attr(fuzzing, no_main)]
+
 mod api;
 mod audit;
 mod baseline;
@@ -7,6 +9,8 @@ mod catalogue;
 mod cli;
 mod config;
 mod draft;
+#[cfg(any(test, fuzzing))]
+mod fuzz;
 mod git;
 mod ide;
 mod lsp;
@@ -23,6 +27,9 @@ mod text;
 mod workspace;
 
 use std::process::ExitCode;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     cli::run(lsp::serve)

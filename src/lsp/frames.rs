@@ -1,61 +1,98 @@
 //! Guards the byte stream. tower-lsp ends the server at the first frame that it cannot parse, so
 //! it is handed only frames that it can.
 
-use std::io::{BufRead, Read};
+use std::io::Read;
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::{Captures, Regex, bytes};
 use serde_json::{Value, json};
-use tokio::io::{AsyncWriteExt, DuplexStream};
-use tokio::runtime::Handle;
 
 /// A file of the largest size that is read, with room for JSON's escapes.
 const MAX_MESSAGE_BYTES: usize = 128 << 20;
-const MAX_HEADER_BYTES: u64 = 1 << 16;
+/// With any further header lines.
+const MAX_HEADER_BYTES: usize = 1 << 10;
 
-/// Ends at `exit` or at the end of the input. Returns whether `shutdown` came before.
-pub fn forward(mut input: impl BufRead, mut pipe: DuplexStream, runtime: &Handle) -> bool {
-    let mut was_shut_down = false;
-    while let Some(body) = next_frame(&mut input) {
-        let Some(message) = parse(&body) else {
-            eprintln!("reqlens: dropped a message that is not valid JSON-RPC");
-            continue;
-        };
-        was_shut_down |= message["method"] == "shutdown";
-        let body = message.to_string();
-        let frame = format!("Content-Length: {}\r\n\r\n{body}", body.len());
-        if runtime.block_on(pipe.write_all(frame.as_bytes())).is_err()
-            || message["method"] == "exit"
-        {
-            break;
-        }
-    }
-    was_shut_down
+/// The messages in a stream. An error says why something was dropped.
+pub struct Frames<R> {
+    input: R,
+    buffer: Vec<u8>,
+    /// What comes before this in the buffer has been dealt with.
+    start: usize,
 }
 
-/// Passes over whatever precedes the next header that gives a possible length.
-fn next_frame(input: &mut impl BufRead) -> Option<Vec<u8>> {
-    let mut length = None;
-    loop {
-        let mut line = Vec::new();
-        if input.take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).ok()? == 0 {
-            return None;
-        }
-        let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
-        if let Some((_, value)) = line.rsplit_once("content-length:") {
-            length =
-                value.trim().parse::<usize>().ok().filter(|&length| length <= MAX_MESSAGE_BYTES);
-            if length.is_none() {
-                eprintln!(
-                    "reqlens: dropped a message whose length is no number, or over {} MiB",
-                    MAX_MESSAGE_BYTES >> 20
-                );
+/// JSON cannot hold this, since a line break is not allowed in a string, nor the name outside one.
+static HEADER: LazyLock<bytes::Regex> = LazyLock::new(|| {
+    let pattern = r"(?i-u)content-length:([^\r\n\x22]{0,40})\r?\n(?:[a-z-]{1,40}:[^\r\n]{0,200}\r?\n){0,3}\r?\n";
+    bytes::Regex::new(pattern).expect("valid pattern")
+});
+
+impl<R: Read> Frames<R> {
+    pub fn new(input: R) -> Self {
+        Self { input, buffer: Vec::new(), start: 0 }
+    }
+
+    fn unread(&self) -> &[u8] {
+        &self.buffer[self.start..]
+    }
+
+    /// `None` at the end of the input.
+    fn read_more(&mut self) -> Option<()> {
+        self.buffer.drain(..std::mem::take(&mut self.start));
+        self.buffer.shrink_to(2 * self.buffer.len() + (1 << 16));
+        let mut chunk = [0; 1 << 16];
+        loop {
+            match self.input.read(&mut chunk) {
+                Err(error) if error.kind() == std::io::ErrorKind::Interrupted => {}
+                Ok(0) | Err(_) => return None,
+                Ok(count) => {
+                    self.buffer.extend(&chunk[..count]);
+                    return Some(());
+                }
             }
-        } else if let Some(length) = length.filter(|_| line.trim().is_empty()) {
-            let mut body = Vec::new();
-            input.take(length as u64).read_to_end(&mut body).ok()?;
-            return Some(body);
         }
+    }
+
+    /// Passes over whatever precedes the next header, and returns the length that it gives.
+    fn header(&mut self) -> Option<Option<usize>> {
+        loop {
+            if let Some(found) = HEADER.captures(self.unread()) {
+                let length = String::from_utf8_lossy(&found[1]).trim().parse().ok();
+                self.start += found.get_match().end();
+                return Some(length);
+            }
+            self.start += self.unread().len().saturating_sub(MAX_HEADER_BYTES);
+            self.read_more()?;
+        }
+    }
+
+    /// How long the body really is: one whose length is overstated ends at the next header.
+    fn body(&mut self, length: usize) -> Option<usize> {
+        let mut searched = 0;
+        loop {
+            let reach = self.unread().len().min(length + MAX_HEADER_BYTES);
+            let next = HEADER.find_at(&self.unread()[..reach], searched).map(|it| it.start());
+            if next.is_some() || reach >= length {
+                return Some(next.map_or(length, |next| next.min(length)));
+            }
+            searched = reach.saturating_sub(MAX_HEADER_BYTES);
+            self.read_more()?;
+        }
+    }
+}
+
+impl<R: Read> Iterator for Frames<R> {
+    type Item = Result<Value, String>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let Some(length) = self.header()?.filter(|&length| length <= MAX_MESSAGE_BYTES) else {
+            let limit = MAX_MESSAGE_BYTES >> 20;
+            return Some(Err(format!("its length is no number, or over {limit} MiB")));
+        };
+        let length = self.body(length)?;
+        let message = parse(&self.unread()[..length]);
+        // A bad body stays, as its end may be the beginning of a header.
+        self.start += if message.is_some() { length } else { 0 };
+        Some(message.ok_or_else(|| "it is not valid JSON-RPC".into()))
     }
 }
 

@@ -14,6 +14,7 @@ mod frames;
 mod handlers;
 mod older;
 mod overview;
+mod parent;
 mod project;
 mod publish;
 mod requests;
@@ -25,7 +26,10 @@ use std::process::ExitCode;
 use std::sync::mpsc;
 
 use anyhow::Result;
+use tokio::io::{AsyncWriteExt, DuplexStream};
+use tokio::runtime::Handle;
 
+pub use self::frames::Frames;
 use crate::config::Overrides;
 
 const PIPE_BYTES: usize = 1 << 20;
@@ -35,13 +39,12 @@ pub fn serve(root: Option<PathBuf>, overrides: Overrides) -> Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_current_thread().build()?;
     let (events, inbox) = mpsc::channel();
     let (client, outbox) = client::Client::new();
-    let server = server::Server::new(root, overrides, client, events.clone());
+    let server = server::Server::new(root, overrides, client.clone(), events.clone());
     std::thread::spawn(move || server.run(&inbox));
 
     let (input, pipe) = tokio::io::duplex(PIPE_BYTES);
     let handle = runtime.handle().clone();
-    let reader =
-        std::thread::spawn(move || frames::forward(std::io::stdin().lock(), pipe, &handle));
+    let reader = std::thread::spawn(move || forward(pipe, &handle, &client));
     let (service, socket) =
         backend::service(events, |client| drop(runtime.spawn(outbox.deliver(client))));
     // Handlers only wait for the server's thread, so any number of them can be under way.
@@ -51,4 +54,32 @@ pub fn serve(root: Option<PathBuf>, overrides: Overrides) -> Result<ExitCode> {
     runtime.shutdown_background();
     let was_shut_down = reader.join().unwrap_or_default();
     Ok(ExitCode::from(u8::from(!was_shut_down)))
+}
+
+/// Ends at `exit` or at the end of the input. Returns whether `shutdown` came before.
+fn forward(mut pipe: DuplexStream, runtime: &Handle, client: &client::Client) -> bool {
+    let (mut was_shut_down, mut has_warned) = (false, false);
+    for message in Frames::new(std::io::stdin().lock()) {
+        let message = match message {
+            Ok(message) => message,
+            // Once, since a broken client can send any number.
+            Err(cause) if !std::mem::replace(&mut has_warned, true) => {
+                let text = format!(
+                    "dropped a message from the editor: {cause}. Help: reopen the file if its findings are out of date."
+                );
+                client.show(tower_lsp_server::gen_lsp_types::MessageType::Warning, &text);
+                continue;
+            }
+            Err(_) => continue,
+        };
+        was_shut_down |= message["method"] == "shutdown";
+        let body = message.to_string();
+        let frame = format!("Content-Length: {}\r\n\r\n{body}", body.len());
+        if runtime.block_on(pipe.write_all(frame.as_bytes())).is_err()
+            || message["method"] == "exit"
+        {
+            break;
+        }
+    }
+    was_shut_down
 }

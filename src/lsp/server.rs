@@ -160,6 +160,7 @@ impl Server {
     }
 
     fn initialize(&mut self, params: &Value) {
+        params["processId"].as_i64().into_iter().for_each(super::parent::watch);
         self.capabilities = Capabilities::read(params);
         self.settings = Settings::deserialize(&params["initializationOptions"]).unwrap_or_default();
         self.folders = folder_paths(&params["workspaceFolders"]).collect();

@@ -1,96 +1,18 @@
-//! The `needs.json` that Sphinx-Needs builds, from release 2 on, and its flat variant.
-//!
-//! Files reach hundreds of megabytes, so needs are read straight into the model and the many
-//! fields that do not matter are never stored.
+//! The needs of a needs.json, read straight into the model. The many fields that do not matter are
+//! never stored.
 
 use std::borrow::Cow;
 use std::fmt;
-use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
-use serde_json::{Map, Value};
 
-use super::{Catalogue, Link, Place, Requirement, is_test_type};
-use crate::text;
+use crate::catalogue::{Link, Place, Requirement, is_test_type};
 
-const MAX_FILE_BYTES: u64 = 2 << 30;
-
-pub struct NeedsJson {
-    pub catalogue: Catalogue,
-    /// Each declared field's JSON schema. Empty before Sphinx-Needs 3.
-    pub fields: Map<String, Value>,
-}
-
-/// `name` is how errors refer to the file.
-pub fn read(path: &Path, name: &str) -> Result<NeedsJson> {
-    let cannot_read = |cause: &dyn fmt::Display| anyhow!("cannot read {name}: {cause}");
-    let metadata = path.metadata().map_err(|error| cannot_read(&error))?;
-    if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
-        return Err(cannot_read(&"it is not a regular file of at most 2 GiB"));
-    }
-    let (content, _) = text::decode(std::fs::read(path).map_err(|error| cannot_read(&error))?);
-    parse(&content, name)
-}
-
-pub fn parse(content: &str, name: &str) -> Result<NeedsJson> {
-    let mut envelope: Envelope = serde_json::from_str(content).map_err(|error| {
-        let message = error.to_string();
-        let cause = match message.rsplit_once(" at line ") {
-            _ if content.trim().is_empty() => "the file is empty",
-            _ if error.is_eof() => "the file ends early, as it does while a build writes it",
-            Some((cause, _)) => cause,
-            None => &message,
-        };
-        let line = content.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
-        let column = line[..line.floor_char_boundary(error.column())].chars().count();
-        anyhow!("{name}:{}:{}: not a valid needs.json: {cause}", error.line(), column.max(1))
-    })?;
-    // `current_version` can name a version that is no longer in the file.
-    let newest = || {
-        envelope
-            .versions
-            .iter()
-            .max_by_key(|(name, version)| (&version.created, *name))
-            .map(|(name, _)| name.clone())
-    };
-    let current =
-        envelope.current_version.as_str().filter(|name| envelope.versions.contains_key(*name));
-    let chosen =
-        current.map(str::to_owned).or_else(newest).and_then(|name| envelope.versions.remove(&name));
-    // Sphinx-Needs 6 writes no version at all for a project without needs.
-    let is_empty_build = chosen.is_none() && envelope.current_version.is_string();
-    let envelope = chosen.unwrap_or(envelope);
-    let Some(Needs(needs)) = envelope.needs.or(is_empty_build.then(|| Needs(Vec::new()))) else {
-        bail!(
-            "{name}:1:1: not a valid needs.json: it has no `needs`, at the top or under `versions`"
-        );
-    };
-    let fields = envelope
-        .needs_schema
-        .get("properties")
-        .and_then(Value::as_object)
-        .cloned()
-        .unwrap_or_default();
-    Ok(NeedsJson { catalogue: Catalogue::new(needs), fields })
-}
-
-/// The whole file, and also one version in it.
-#[derive(Default, Deserialize)]
-#[serde(default, expecting = "an object with `versions` or `needs`")]
-struct Envelope {
-    current_version: Value,
-    versions: FxHashMap<String, Envelope>,
-    created: Option<String>,
-    needs: Option<Needs>,
-    needs_schema: Value,
-}
-
-struct Needs(Vec<Arc<Requirement>>);
+pub struct Needs(pub Vec<Arc<Requirement>>);
 
 impl<'de> Deserialize<'de> for Needs {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

@@ -1,0 +1,123 @@
+//! The `needs.json` that Sphinx-Needs builds, from release 2 on, and its flat variant.
+
+mod batches;
+mod need;
+
+use std::fmt;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use self::batches::Batches;
+use self::need::Needs;
+use super::{Catalogue, Requirement};
+use crate::text;
+
+const MAX_FILE_BYTES: u64 = 2 << 30;
+const BATCH_BYTES: usize = 1 << 17;
+
+pub struct NeedsJson {
+    pub catalogue: Catalogue,
+    /// Each declared field's JSON schema. Empty before Sphinx-Needs 3.
+    pub fields: Map<String, Value>,
+}
+
+/// `name` is how errors refer to the file.
+pub fn read(path: &Path, name: &str) -> Result<NeedsJson> {
+    let cannot_read = |cause: &dyn fmt::Display| anyhow!("cannot read {name}: {cause}");
+    let metadata = path.metadata().map_err(|error| cannot_read(&error))?;
+    if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
+        return Err(cannot_read(&"it is not a regular file of at most 2 GiB"));
+    }
+    let file = std::fs::File::open(path).map_err(|error| cannot_read(&error))?;
+    if let Some(loaded) = read_in_batches(file, BATCH_BYTES) {
+        return Ok(loaded);
+    }
+    let (content, _) = text::decode(std::fs::read(path).map_err(|error| cannot_read(&error))?);
+    parse(&content, name)
+}
+
+/// `None` for all but a valid file in UTF-8 whose needs are in objects. `parse` reads the others,
+/// or says what is wrong with them.
+pub fn read_in_batches(input: impl Read + Send, batch_bytes: usize) -> Option<NeedsJson> {
+    let mut batches = Batches::new(input, batch_bytes);
+    let read = |(position, (object, bytes)): (usize, (usize, Vec<u8>))| {
+        let Needs(needs) = serde_json::from_str(std::str::from_utf8(&bytes).ok()?).ok()?;
+        Some((position, object, needs))
+    };
+    let mut read: Vec<_> =
+        batches.by_ref().enumerate().fuse().par_bridge().map(read).collect::<Option<_>>()?;
+    read.sort_unstable_by_key(|&(position, ..)| position);
+    let envelope = std::str::from_utf8(&batches.envelope).ok().filter(|_| batches.is_whole)?;
+    let envelope: Envelope<usize> =
+        serde_json::from_str(envelope.strip_prefix('\u{feff}').unwrap_or(envelope)).ok()?;
+    // A number that was in the file already, or a `needs` elsewhere, would put these out of step.
+    let mut numbers: Vec<_> =
+        envelope.versions.values().chain([&envelope]).flat_map(|it| it.needs).collect();
+    numbers.sort_unstable();
+    numbers.into_iter().eq(0..batches.objects).then_some(())?;
+    envelope.current(|wanted| {
+        read.into_iter().filter(|batch| batch.1 == wanted).flat_map(|batch| batch.2).collect()
+    })
+}
+
+pub fn parse(content: &str, name: &str) -> Result<NeedsJson> {
+    let envelope: Envelope<Needs> = serde_json::from_str(content).map_err(|error| {
+        let message = error.to_string();
+        let cause = match message.rsplit_once(" at line ") {
+            _ if content.trim().is_empty() => "the file is empty",
+            _ if error.is_eof() => "the file ends early, as it does while a build writes it",
+            Some((cause, _)) => cause,
+            None => &message,
+        };
+        let line = content.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
+        let column = line[..line.floor_char_boundary(error.column())].chars().count();
+        anyhow!("{name}:{}:{}: not a valid needs.json: {cause}", error.line(), column.max(1))
+    })?;
+    envelope.current(|Needs(needs)| needs).ok_or_else(|| {
+        anyhow!(
+            "{name}:1:1: not a valid needs.json: it has no `needs`, at the top or under `versions`"
+        )
+    })
+}
+
+/// The whole file, and also one version in it.
+#[derive(Deserialize)]
+#[serde(expecting = "an object with `versions` or `needs`")]
+struct Envelope<N> {
+    #[serde(default)]
+    current_version: Value,
+    #[serde(default = "FxHashMap::default")]
+    versions: FxHashMap<String, Self>,
+    created: Option<String>,
+    needs: Option<N>,
+    #[serde(default)]
+    needs_schema: Value,
+}
+
+impl<N> Envelope<N> {
+    fn current(mut self, needs: impl FnOnce(N) -> Vec<Arc<Requirement>>) -> Option<NeedsJson> {
+        // `current_version` can name a version that is no longer in the file.
+        let newest = || {
+            let newest =
+                self.versions.iter().max_by_key(|(name, version)| (&version.created, *name));
+            newest.map(|(name, _)| name.clone())
+        };
+        let current =
+            self.current_version.as_str().filter(|name| self.versions.contains_key(*name));
+        let chosen =
+            current.map(str::to_owned).or_else(newest).and_then(|name| self.versions.remove(&name));
+        // Sphinx-Needs 6 writes no version at all for a project without needs.
+        let is_empty_build = chosen.is_none() && self.current_version.is_string();
+        let version = chosen.unwrap_or(self);
+        let needs = version.needs.map(needs).or(is_empty_build.then(Vec::new))?;
+        let fields = version.needs_schema.get("properties").and_then(Value::as_object).cloned();
+        Some(NeedsJson { catalogue: Catalogue::new(needs), fields: fields.unwrap_or_default() })
+    }
+}

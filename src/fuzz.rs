@@ -1,0 +1,152 @@
+//! Feeds arbitrary bytes to the parsers that are written here. `fuzz/run` drives this with libFuzzer,
+//! and `cargo test` with a few seeded mutations.
+//!
+//! A target fails by a panic. Each slices its text at every range that it got back.
+
+use std::sync::{Arc, LazyLock};
+
+use crate::catalogue::{Document, markdown, needs_json};
+use crate::config::{self, Config, Markup};
+use crate::syntax::python::program::Program;
+use crate::syntax::script::requests::Requests;
+use crate::syntax::{LANGUAGES, Reparser};
+use crate::text::{Text, TextRange, WorkspacePath};
+
+type Target = fn(&[u8]);
+
+const TARGETS: [(&str, Target); 7] = [
+    ("tags", tags),
+    ("rst", |bytes| document("docs/a.rst", bytes)),
+    ("myst", |bytes| document("docs/a.md", bytes)),
+    ("markdown", specs),
+    ("frames", frames),
+    ("needs", needs),
+    ("surface", surface),
+];
+
+#[cfg(fuzzing)]
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    static CHOSEN: LazyLock<Target> = LazyLock::new(|| {
+        let name = std::env::var("FUZZ_TARGET").unwrap_or_default();
+        TARGETS.iter().find(|target| target.0 == name).expect("FUZZ_TARGET names a target").1
+    });
+    CHOSEN(bytes);
+});
+
+fn path(path: &str) -> WorkspacePath {
+    WorkspacePath::default().join(path).expect("a relative path")
+}
+
+fn slice(text: &str, ranges: impl IntoIterator<Item = TextRange>) {
+    for range in ranges {
+        assert!(text.get(range.bytes()).is_some(), "{range:?} is no slice of {text:?}");
+    }
+}
+
+/// The first byte chooses the language.
+fn tags(bytes: &[u8]) {
+    static CONFIG: LazyLock<Config> = LazyLock::new(|| {
+        let written = "error_values = true\ntags.patterns = ['Implements (?P<id>\\S*)']\nconformance.preset = true";
+        config::parse("reqlens.toml".as_ref(), written).expect("a valid config")
+    });
+    let Some((choice, bytes)) = bytes.split_first() else { return };
+    let language = LANGUAGES.get(usize::from(choice % 16)).unwrap_or(&LANGUAGES[0]);
+    let text = Text::new(String::from_utf8_lossy(bytes).into_owned());
+    let Ok(facts) = language.analyse("lib/a", &text, &CONFIG, &mut Reparser::default()) else {
+        return;
+    };
+    slice(&text, facts.tags.iter().map(|tag| tag.range));
+    slice(&text, facts.near_misses.iter().map(|miss| miss.marker));
+    slice(&text, facts.suppressions.iter().flat_map(|it| [it.range, it.covers]));
+    slice(&text, facts.raises.iter().flat_map(|site| [site.name, site.statement]));
+    slice(&text, facts.definitions.iter().map(|it| it.range));
+    slice(&text, facts.breaches.iter().map(|it| it.range));
+    slice(&text, facts.units.iter().flat_map(|it| [it.name, it.range].into_iter().chain(it.doc)));
+    let tag = ["@spec A_1".to_owned()];
+    slice(&text, facts.units.iter().take(4).map(|unit| language.tag_unit(&text, unit, &tag).range));
+    slice(&text, [facts.first_line, language.comment_on_file(&text, &facts, &tag).range]);
+}
+
+fn document(name: &str, bytes: &[u8]) {
+    let (path, text) =
+        (path(name), Arc::new(Text::new(String::from_utf8_lossy(bytes).into_owned())));
+    let markup = Markup::of_extension(path.extension()).expect("a document's name");
+    let document = match name {
+        "specs/a/spec.md" => markdown::parse(&path, text.clone(), None),
+        _ => Document::parse(&path, text.clone(), markup, None),
+    };
+    for written in document.needs.iter().filter_map(|need| need.written()) {
+        let directive = &written.directive;
+        slice(&text, [written.anchor, directive.range, directive.title, directive.body]);
+        slice(&text, directive.fields.iter().flat_map(|field| [field.name, field.value]));
+    }
+    slice(&text, document.anchors.iter().map(|anchor| anchor.range));
+    slice(&text, document.faults.iter().map(|fault| fault.range));
+    slice(&text, document.suppressions.iter().flat_map(|it| [it.range, it.covers]));
+}
+
+fn specs(bytes: &[u8]) {
+    let names = [
+        "specs/a/spec.md",
+        "openspec/specs/a/spec.md",
+        "openspec/changes/c/specs/a/spec.md",
+        "openspec/changes/c/tasks.md",
+    ];
+    names.into_iter().for_each(|name| document(name, bytes));
+}
+
+/// Whatever comes before it, a good frame gets through.
+fn frames(bytes: &[u8]) {
+    let good = b"\r\n\r\nContent-Length: 17\r\n\r\n{\"method\":\"last\"}";
+    let (first, second) = bytes.split_at(bytes.len() / 2);
+    let input = std::io::Read::chain(std::io::Read::chain(first, second), &good[..]);
+    let last = crate::lsp::Frames::new(input).flatten().last();
+    assert_eq!(last.expect("a message")["method"], "last");
+}
+
+/// Reading in batches gives what reading the whole gives.
+fn needs(bytes: &[u8]) {
+    let ids = |loaded: needs_json::NeedsJson| format!("{:?}", loaded.catalogue.all());
+    if let Some(batched) = needs_json::read_in_batches(bytes, 8) {
+        let whole = needs_json::parse(&crate::text::decode(bytes.to_vec()).0, "needs.json");
+        assert_eq!(ids(batched), ids(whole.expect("as valid as its batches")));
+    }
+}
+
+fn surface(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    if bytes.first().is_some_and(|byte| byte % 4 == 0) {
+        let requests = Requests::parse(&path("a.ts"), &text).unwrap_or_default();
+        slice(&text, requests.calls.iter().flat_map(|call| [call.range, call.extent]));
+    } else if let Ok(program) = Program::parse(&text) {
+        let mut names = Vec::new();
+        program
+            .scopes
+            .iter()
+            .flat_map(|scope| &scope.body)
+            .for_each(|it| it.bound_names(&mut names));
+        slice(&text, names);
+    }
+}
+
+#[test]
+fn seeded_mutations_of_the_corpus_break_no_parser() {
+    for (name, target) in TARGETS {
+        let folder =
+            std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/corpus").join(name);
+        for entry in std::fs::read_dir(folder).unwrap() {
+            let sample = std::fs::read(entry.unwrap().path()).unwrap();
+            target(&sample);
+            let mut random = fastrand::Rng::with_seed(sample.len() as u64);
+            for _ in 0..100 {
+                let mut bytes = sample.clone();
+                for _ in 0..random.usize(1..4) {
+                    let (from, at) = (random.usize(..sample.len()), random.usize(..=bytes.len()));
+                    let piece = sample[from..].iter().take(random.usize(..12)).copied();
+                    bytes.splice(at..bytes.len().min(at + random.usize(..6)), piece);
+                }
+                target(&bytes);
+            }
+        }
+    }
+}
