@@ -136,6 +136,7 @@ impl<'a> Base<'a> {
             Language::of_extension(path.extension()).is_some()
                 || Markup::of_extension(path.extension()).is_some()
                 || matches!(path.extension(), "yaml" | "yml" | "toml")
+                || (disk.has_chain() && matches!(path.extension(), "proto" | "json" | "html"))
                 || disk.config.surface.reads(path)
                 || path.ends_with("package.json")
         };

@@ -18,6 +18,7 @@ use crate::catalogue::needs_json;
 use crate::config::Mode;
 use crate::manifest;
 use crate::rules::{self, Finding, Help, Rule, View};
+use crate::surface;
 use crate::text::{self, WorkspacePath};
 use crate::workspace::{Snapshot, Then};
 
@@ -126,20 +127,24 @@ impl Baseline {
             }
             found
         };
-        let past = settings::as_they_were(disk, &base, &changes)
-            .as_it_was(changes.files.clone(), now.has_catalogue());
+        let past = settings::as_they_were(disk, &base, &changes);
+        let mut past = Snapshot::of(past.as_it_was(changes.files.clone(), now.has_catalogue()));
+        if surface::of(&past).is_some_and(|chain| chain.fault.is_some()) {
+            past = Snapshot::of(settings::with_old_layers((*past.disk).clone(), &base));
+        }
         let unregistered = match modes.api {
-            Some(Mode::Additions) => unregistered(&Snapshot::of(past.clone())),
+            Some(Mode::Additions) => unregistered(&past),
             _ => FxHashSet::default(),
         };
         // With no need in the documents, as when all are generated, only the build knows any.
-        let has_written = !past.written_is_empty() || now.written().all().next().is_some();
+        let has_written = !past.disk.written_is_empty() || now.written().all().next().is_some();
         let with_todays_build =
             (compares_documents && disk.built.is_some() && modes.general == Mode::Additions)
-                .then(|| identities(&Snapshot::of(past.clone())));
+                .then(|| identities(&past));
         let findings = match &with_todays_build {
             Some(found) if !has_written => found.clone(),
-            _ => identities(&Snapshot::of(past.with_catalogue(then))),
+            _ if disk.built.is_none() => identities(&past),
+            _ => identities(&Snapshot::of((*past.disk).clone().with_catalogue(then))),
         };
         let requirements_from = if compares_documents { "documents" } else { "needs.json" };
         let caveats = [

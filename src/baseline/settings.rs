@@ -36,6 +36,15 @@ pub fn as_they_were(disk: &Disk, base: &Base, changes: &Changes) -> Disk {
     past
 }
 
+/// The layers that the base had, for when today's do not fit it, as after a folder was renamed.
+pub fn with_old_layers(mut past: Disk, base: &Base) -> Disk {
+    let file = past.config_file.as_ref().and_then(|file| WorkspacePath::below(&past.root, file));
+    let old = file.and_then(|file| config::parse(Path::new(&*file), &base.file(&file)?).ok());
+    let surface = old.map_or_else(Default::default, |old| old.surface);
+    past.config = Arc::new(Config { surface, ..(*past.config).clone() });
+    past
+}
+
 /// An ignore file that differs. It hides a document from both sides alike.
 pub fn changed_ignore_file(changes: &Changes) -> Option<&WorkspacePath> {
     changes.touched.iter().find(|path| matches!(path.file_name(), ".ignore" | ".gitignore"))

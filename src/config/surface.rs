@@ -44,6 +44,9 @@ pub struct Layer {
     /// `http-calls`: the values that a name in a URL can have. `*` is one segment.
     #[serde(default)]
     pub variables: BTreeMap<String, Values>,
+    /// `http-calls`: the hosts that are the project's own, beside `localhost`.
+    #[serde(default)]
+    pub hosts: Vec<String>,
     /// `fastapi`, `openapi` and `http-calls`: what goes before each path, as a proxy or a base URL adds it.
     pub prefix: Option<String>,
     /// `pattern`: a regular expression. Its group `key`, or its groups `method` and `path`, name an item.
@@ -179,11 +182,12 @@ impl TryFrom<Layer> for Checked {
 
     fn try_from(layer: Layer) -> Result<Self, String> {
         use LayerKind::*;
-        let keys: [(&str, bool, &[LayerKind]); 8] = [
+        let keys: [(&str, bool, &[LayerKind]); 9] = [
             ("receiver", layer.receiver.is_some(), &[GrpcClient]),
             ("app", layer.app.is_some(), &[Fastapi]),
             ("functions", !layer.functions.is_empty(), &[HttpCalls]),
             ("variables", !layer.variables.is_empty(), &[HttpCalls]),
+            ("hosts", !layer.hosts.is_empty(), &[HttpCalls]),
             ("prefix", layer.prefix.is_some(), &[Fastapi, Openapi, HttpCalls]),
             ("pattern", layer.pattern.is_some(), &[Pattern]),
             ("loose", layer.loose, &[Pattern]),

@@ -106,8 +106,8 @@ impl Finder<'_> {
             let at = self.named(place);
             let (why, cure) = match next.kind {
                 _ if item.doubt.is_some() => (
-                    format!("its path, its method or its router cannot be read at {at}"),
-                    "write that with literals or constants",
+                    format!("{at} leaves open whether it is served, or under which path"),
+                    "include it with a constant prefix, before any mount",
                 ),
                 LayerKind::GrpcClient if doubts[own].is_some() => (
                     format!("several services have it, and the stub at {at} may be of any"),
@@ -127,7 +127,7 @@ impl Finder<'_> {
                 ),
                 _ if is_mention => (
                     format!("its path stands at {at}, but in no known call"),
-                    "if a function sends it, list that under `functions`",
+                    "if it is sent, list its function under `functions` or its host under `hosts`",
                 ),
                 _ => (
                     format!("the call at {at} may or may not go to it"),
@@ -163,6 +163,11 @@ impl Finder<'_> {
                 &format!("{}remove it", meant.unwrap_or_default()),
             );
         };
+        let is_built_in = |path: &String| ["/openapi.json", "/docs", "/redoc"].contains(&&**path);
+        if upper.kind == LayerKind::Fastapi && http.paths.iter().any(|(_, path)| is_built_in(path))
+        {
+            return;
+        }
         let is_below = |prefix: &str| {
             http.paths
                 .iter()
@@ -177,13 +182,18 @@ impl Finder<'_> {
         let (why, cure, place) = match route_doubt
             .or(hidden.filter(|_| item.links.is_empty() && same_path.is_empty()))
         {
+            _ if item.doubt.is_some() => (
+                "it fits none, but may be no request".to_owned(),
+                "if it is one, list its function under `functions`",
+                &item.place,
+            ),
             _ if http.is_blind => (
                 "its URL is not written here".to_owned(),
                 "spell it out, give the name's values under `variables`",
                 &item.place,
             ),
             _ if http.paths.iter().any(|(_, path)| path.starts_with(UNKNOWN)) => (
-                "the start of its URL is not known".to_owned(),
+                "the start of its URL is not in `variables`".to_owned(),
                 "give the values of the name that it starts with under `variables`",
                 &item.place,
             ),

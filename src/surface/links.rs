@@ -56,6 +56,14 @@ fn by_url(upper: &Layer, lower: &mut Layer) {
         .enumerate()
         .filter_map(|(index, it)| Some((index, it, it.http.as_ref()?)))
         .collect();
+    // A catch-all for GET alone serves the page of a single-page application, which no call wants.
+    let is_catch_all = |http: &Http| http.paths[0].0.is_catch_all();
+    if routes
+        .iter()
+        .all(|(_, _, http)| !is_catch_all(http) || matches!(&*http.method, "GET" | "HEAD"))
+    {
+        routes.retain(|(_, _, http)| !is_catch_all(http));
+    }
     // FastAPI takes the first route that fits, and OpenAPI the most literal.
     if upper.kind != LayerKind::Fastapi {
         routes.sort_by_cached_key(|(_, _, http)| http.paths[0].0.generality());
@@ -76,6 +84,10 @@ fn by_url(upper: &Layer, lower: &mut Layer) {
         dispatch(&routes, mention);
         mention.links.iter_mut().for_each(|link| link.1 = Some(mention.place.clone()));
     });
+    // What looks like a request and fits no route must not pass in silence.
+    lower
+        .items
+        .extend(lower.mentions.extract_if(.., |it| it.doubt.is_some() && it.links.is_empty()));
 }
 
 fn dispatch(routes: &[(usize, &Item, &Http)], item: &mut Item) {
@@ -92,7 +104,7 @@ fn dispatch(routes: &[(usize, &Item, &Http)], item: &mut Item) {
     for (index, (path, _)) in call.paths.iter().enumerate() {
         let fitting = routes
             .iter()
-            .map(|route| (route, path.fit(&route.2.paths[0].0)))
+            .map(|route| (route, route.2.fit(path)))
             .filter(|(_, fit)| *fit != Fit::No);
         let mut fitting: Vec<_> = fitting.collect();
         // A hole that fills a parameter is not taken for a word as well.
@@ -101,12 +113,6 @@ fn dispatch(routes: &[(usize, &Item, &Http)], item: &mut Item) {
             .any(|((_, _, route), fit)| *fit == Fit::Sure && !route.paths[0].0.is_catch_all());
         fitting
             .retain(|((_, _, route), fit)| agrees(route) && (*fit == Fit::Sure || !is_path_known));
-        // A catch-all is as often a page for every path as it is a proxy.
-        for (_, fit) in
-            fitting.iter_mut().filter(|((_, _, route), _)| route.paths[0].0.is_catch_all())
-        {
-            *fit = Fit::Maybe;
-        }
         if path.has_unknown_start() {
             fitting.retain(|((_, _, route), _)| path.shares_a_word(&route.paths[0].0));
         }

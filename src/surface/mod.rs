@@ -303,6 +303,11 @@ impl Http {
         }
     }
 
+    /// How a call's path fits this route.
+    fn fit(&self, call: &Pattern) -> url::Fit {
+        self.paths.iter().map(|(route, _)| call.fit(route)).max().unwrap_or(url::Fit::No)
+    }
+
     fn key(&self, path: usize) -> String {
         format!("{} {}", self.method, self.paths.get(path).map_or(url::UNKNOWN, |(_, path)| path))
     }
@@ -333,9 +338,10 @@ impl Fault {
             LayerKind::Openapi => {
                 ("route", "point `paths` at a document with operations under `paths`")
             }
-            LayerKind::HttpCalls => {
-                ("request", "list the functions that send requests under `functions`")
-            }
+            LayerKind::HttpCalls => (
+                "request",
+                "list the functions that send requests under `functions`, and the hosts that they name under `hosts`",
+            ),
             LayerKind::Pattern => ("match outside comments", "correct `pattern` or `paths`"),
         };
         Self::new(layer, &format!("finds no {noun}"), help)

@@ -156,7 +156,10 @@ fn additions_reports_only_the_breaks_that_are_new() {
     };
     project.edit("proto/lockers.proto", "service", "\n\nservice");
     assert_eq!(new(), [""; 0]);
-    project.edit("web/lockers.js", "export const list", "// list");
+    project.git(&["mv", "web", "ui"]);
+    project.edit("reqlens.toml", "web/", "ui/");
+    assert_eq!(new(), [""; 0]);
+    project.edit("ui/lockers.js", "export const list", "// list");
     project.edit("reqlens.toml", "PushTelemetry", "Gone");
     assert_eq!(new(), ["GET /api/lockers", "PushTelemetry", "Gone"]);
 }

@@ -61,6 +61,9 @@ impl<'a> Flow<'a> {
         }
         let mut values = Values::default();
         let mut doubt = owners.is_empty().then_some(Doubt::Unknown(name));
+        if owners.is_empty() {
+            values = self.read(OUTSIDE, name);
+        }
         for owner in owners.iter() {
             let found = match owner.kind {
                 _ if owner.is_boxed => Kind::Foreign.into(),

@@ -1,6 +1,6 @@
 //! What a call hands to its callee, and what it gives back.
 
-use super::flow::{Arguments, BASES, Doubt, Flow, NAMED, RESULT};
+use super::flow::{Arguments, BASES, Doubt, Flow, NAMED, PREFIX, RESULT};
 use super::values::{Kind, Known, ScopeId, Value, Values};
 use crate::syntax::python::program::ScopeKind;
 use crate::text::TextRange;
@@ -22,7 +22,17 @@ impl<'a> Flow<'a> {
                     let mut made = self.apply(callee.kind, &arguments);
                     let routes = Kind::Library(Known::Router);
                     if self.lineage(class).into_iter().any(|it| self.read(it, BASES).has(routes)) {
-                        made.add(self.router(scope, &arguments, range));
+                        // Its constructor decides what the base class gets.
+                        let own =
+                            self.inherited(class, "__init__").kinds().find_map(Kind::function);
+                        let passed = own
+                            .map(|own| ("prefix", self.read(own, PREFIX)))
+                            .filter(|it| !it.1.is_empty());
+                        let arguments = passed
+                            .map(|(name, it)| (Some(name), it))
+                            .into_iter()
+                            .chain(arguments.clone());
+                        made.add(self.router(scope, &arguments.collect(), range));
                     }
                     made
                 }

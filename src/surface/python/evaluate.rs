@@ -1,6 +1,6 @@
 //! The values of one expression, and the uses in it.
 
-use super::flow::{Arguments, Declared, Flow, OUTSIDE, RESULT, Registration};
+use super::flow::{Arguments, Declared, Flow, OUTSIDE, PREFIX, RESULT, Registration};
 use super::values::{Kind, Known, ScopeId, Value, Values};
 use crate::syntax::python::expression::{Argument, Expr, Step};
 use crate::text::TextRange;
@@ -81,7 +81,9 @@ impl<'a> Flow<'a> {
     fn name(&mut self, scope: ScopeId, range: TextRange) -> Values {
         let name = self.text(scope, range);
         let (values, declared) = match self.home(scope, name) {
-            Some((home, declared)) => (self.read(home, name), declared),
+            Some((home, declared)) => {
+                (self.reimported(home, range).unwrap_or_else(|| self.read(home, name)), declared)
+            }
             None => {
                 let starred = self.through_stars(self.module_scope(scope), name);
                 (
@@ -158,6 +160,10 @@ impl<'a> Flow<'a> {
                         values = Kind::Typed.into();
                         continue;
                     }
+                    let prefix = arguments
+                        .iter()
+                        .find(|(keyword, _)| method == "__init__" && *keyword == Some("prefix"));
+                    prefix.into_iter().for_each(|(_, prefix)| self.write(scope, PREFIX, prefix));
                     let held: Values = owners.iter().filter(|value| value.is_boxed).collect();
                     if let (Some((_, added)), "append" | "add" | "extend" | "setdefault") =
                         (arguments.last(), method)
@@ -249,7 +255,8 @@ impl<'a> Flow<'a> {
             }
             (Expr::Path(first, steps), []) => self.assign(scope, first, steps, values),
             (_, [before @ .., Step::Attribute(name)]) => {
-                for owner in self.path(scope, first, before, TextRange::default()).kinds() {
+                let owners = self.path(scope, first, before, TextRange::default());
+                for owner in owners.kinds().chain(owners.is_empty().then_some(Kind::Foreign)) {
                     let home = match owner {
                         Kind::Class(class) | Kind::Instance(class) => Some(class),
                         Kind::Module(module) => self.first_scopes[module],
@@ -286,7 +293,7 @@ impl<'a> Flow<'a> {
 fn instance(named: Value) -> Option<Value> {
     let kind = match named.kind {
         Kind::Class(class) => Kind::Instance(class),
-        Kind::Library(Known::Any | Known::Router) => return None,
+        Kind::Library(Known::Any) => return None,
         kept @ (Kind::Dependency(_)
         | Kind::Stub(_)
         | Kind::Service(..)

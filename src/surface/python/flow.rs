@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::modules::{ModuleId, Modules};
 use super::values::{Kind, Known, ScopeId, SiteId, Value, Values};
 use crate::syntax::python::expression::Expr;
-use crate::syntax::python::program::{Program, Scope, ScopeKind};
+use crate::syntax::python::program::{Import, Program, Scope, ScopeKind};
 use crate::text::{TextRange, WorkspacePath};
 use crate::workspace::Location;
 
@@ -20,6 +20,8 @@ pub(super) const OUTSIDE: ScopeId = usize::MAX;
 pub(super) const RESULT: &str = "<result>";
 /// Holds what a function names in a string that reaches `getattr`.
 pub(super) const NAMED: &str = "<named>";
+/// Holds the `prefix` that a constructor passes to that of its base class.
+pub(super) const PREFIX: &str = "<prefix>";
 pub(super) const BASES: &str = "<bases>";
 
 pub struct Flow<'a> {
@@ -299,19 +301,33 @@ impl<'a> Flow<'a> {
         }
     }
 
+    /// A name that its scope imports more than once means the last import above `at`.
+    pub(super) fn reimported(&mut self, scope: ScopeId, at: TextRange) -> Option<Values> {
+        let imports = self.scopes[scope].scope.imports.iter().filter(|_| scope == self.current);
+        let own: Vec<_> =
+            imports.filter(|it| self.text(scope, it.local) == self.text(scope, at)).collect();
+        let last = own.iter().rfind(|it| it.local.end() <= at.start()).filter(|_| own.len() > 1)?;
+        Some(self.imported(scope, last))
+            .filter(|values| values.kinds().any(|it| it.router().is_some()))
+    }
+
+    fn imported(&mut self, scope: ScopeId, import: &Import) -> Values {
+        let name = import.name.map(|name| self.text(scope, name));
+        let values = match (self.modules.source_of(self.scopes[scope].path, import), name) {
+            (_, Some("*")) => Values::default(),
+            (Some(module), Some(name)) => self.member(module, name),
+            (Some(module), None) => Kind::Module(module).into(),
+            (None, name) => Kind::Library(name.map_or(Known::Other, Known::named)).into(),
+        };
+        // Generated stubs are often not checked in.
+        name.and_then(|name| self.stub_class(name)).unwrap_or(values)
+    }
+
     fn run(&mut self, id: ScopeId) {
-        let Placed { scope, parent, path, .. } = self.scopes[id];
+        let Placed { scope, parent, .. } = self.scopes[id];
         for import in &scope.imports {
-            let name = import.name.map(|name| self.text(id, name));
-            let values = match (self.modules.source_of(path, import), name) {
-                (_, Some("*")) => continue,
-                (Some(module), Some(name)) => self.member(module, name),
-                (Some(module), None) => Kind::Module(module).into(),
-                (None, name) => Kind::Library(name.map_or(Known::Other, Known::named)).into(),
-            };
-            // Generated stubs are often not checked in.
-            let stub = name.and_then(|name| self.stub_class(name));
-            self.assign_name(id, import.local, &stub.unwrap_or(values));
+            let values = self.imported(id, import);
+            self.assign_name(id, import.local, &values);
         }
         if let Some(parent) = parent {
             self.header(id, parent);

@@ -88,12 +88,14 @@ pub fn read(
         let layer = &mut layers[index];
         layer.hidden = table.hidden;
         for route in table.routes {
+            let mut http = Http::route(&route.method, &route.path);
+            let proxied = table
+                .root_path
+                .iter()
+                .map(|root| Http::route("", &format!("{root}{}", route.path)));
+            http.paths.extend(proxied.flat_map(|it| it.paths));
             let owner = route.handler.map(|handler| flow.owner(handler));
-            let mut item = Item {
-                owner,
-                extent: route.extent,
-                ..Item::http(Http::route(&route.method, &route.path), route.place)
-            };
+            let mut item = Item { owner, extent: route.extent, ..Item::http(http, route.place) };
             let reached = graph.reached_from(&route.roots).into_iter();
             let reached = reached.filter_map(|(site, doubt)| {
                 Some((

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::flow::{Arguments, Flow};
 use super::values::{Kind, ScopeId, SiteId, Values};
 use crate::surface::url::{ANY_METHOD, METHODS, UNKNOWN, WEBSOCKET};
+use crate::syntax::python::program::ScopeKind;
 use crate::text::TextRange;
 use crate::workspace::Location;
 
@@ -27,6 +28,8 @@ pub struct Route {
 #[derive(Default)]
 pub struct Table {
     pub routes: Vec<Route>,
+    /// A proxy puts this before each path, and the application answers with it too.
+    pub root_path: Option<String>,
     /// Paths below which something answers whose routes cannot be seen.
     pub hidden: Vec<(String, Location)>,
 }
@@ -36,6 +39,8 @@ struct Entry<'a> {
     arguments: Arguments<'a>,
     handlers: Values,
     place: Location,
+    /// It stands in a function that nothing is seen to call.
+    is_idle: bool,
 }
 
 #[derive(Clone, Default)]
@@ -53,13 +58,20 @@ struct Walker<'f, 'a> {
     visited: FxHashSet<SiteId>,
     /// Each `include_router` whose router is not known.
     unknown: Vec<Context>,
+    /// What is mounted takes every request below its path from the routes that come later.
+    mounts: Vec<(String, Location)>,
     table: Table,
 }
 
 /// `apps` that another of them includes or mounts are not applications of their own.
 pub fn table(flow: &mut Flow, apps: &[SiteId], prefix: &str) -> Table {
     let mut entries = FxHashMap::<_, Vec<_>>::default();
+    let used: FxHashSet<_> =
+        flow.scopes.iter().flat_map(|it| &it.uses.certain).filter_map(|it| it.function()).collect();
     for (scope, placed) in flow.scopes.iter().enumerate() {
+        let is_unused = placed.scope.kind == ScopeKind::Function
+            && placed.scope.decorators.is_empty()
+            && !used.contains(&scope);
         for call in &placed.uses.registrations {
             for &router in &call.routers {
                 entries.entry(router).or_default().push(Entry {
@@ -67,6 +79,7 @@ pub fn table(flow: &mut Flow, apps: &[SiteId], prefix: &str) -> Table {
                     arguments: call.arguments.clone(),
                     handlers: call.handlers.clone(),
                     place: flow.location(scope, call.range),
+                    is_idle: is_unused && flow.sites[router].scope != scope,
                 });
             }
         }
@@ -83,6 +96,7 @@ pub fn table(flow: &mut Flow, apps: &[SiteId], prefix: &str) -> Table {
         entries: &entries,
         visited: FxHashSet::default(),
         unknown: Vec::new(),
+        mounts: Vec::new(),
         table: Table::default(),
     };
     for &app in apps.iter().filter(|app| apps.len() == 1 || !included.contains(app)) {
@@ -127,8 +141,15 @@ impl Walker<'_, '_> {
         let site = &self.flow.sites[router];
         let (own, place) = (site.arguments.clone(), self.flow.location(site.scope, site.range));
         let context = self.entered(&context, &own, ("prefix", None), &place);
+        let root_path =
+            argument(&own, "root_path", None).and_then(|it| self.flow.strings(it)?.pop());
+        self.table.root_path = self.table.root_path.take().or(root_path.map(|it| it.0));
         for entry in self.entries.get(&router).into_iter().flatten() {
             let Entry { method, arguments, place, .. } = entry;
+            let context = Context {
+                doubt: context.doubt.clone().or(entry.is_idle.then(|| place.clone())),
+                ..context.clone()
+            };
             match *method {
                 "include_router" | "mount" => {
                     let is_mount = *method == "mount";
@@ -142,6 +163,9 @@ impl Walker<'_, '_> {
                         argument(arguments, inner.0, Some(inner.1)).cloned().unwrap_or_default();
                     let routers: Vec<_> = inner.kinds().filter_map(Kind::router).collect();
                     routers.iter().for_each(|&inner| self.walk(inner, context.clone()));
+                    self.mounts.extend(is_mount.then(|| {
+                        (format!("{}/", context.prefix.trim_end_matches('/')), place.clone())
+                    }));
                     if routers.is_empty() {
                         // Files that are served from the root would excuse every call.
                         let hides = !is_mount || context.prefix.len() > 1;
@@ -187,7 +211,11 @@ impl Walker<'_, '_> {
             .filter(|it| stated.is_none() && !it.decorators.is_empty());
         let end =
             decorated.map_or(0, |it| it.name.start().saturating_sub(1)).max(place.range.end());
-        let doubt = context.doubt.or_else(|| methods.is_none().then(|| place.clone()));
+        let mount = self.mounts.iter().find(|(path, _)| context.prefix.starts_with(path));
+        let doubt = context
+            .doubt
+            .or_else(|| methods.is_none().then(|| place.clone()))
+            .or(mount.map(|it| it.1.clone()));
         for method in methods.unwrap_or_else(|| vec![ANY_METHOD.to_owned()]) {
             self.table.routes.push(Route {
                 method,

@@ -11,14 +11,25 @@ use super::url::{ANY_METHOD, WEBSOCKET};
 use super::{Item, Layer};
 use crate::config;
 use crate::syntax::Family;
-use crate::syntax::script::requests::{Call, Constant, Requests};
+use crate::syntax::script::requests::{Call, Client, Constant, Requests};
 use crate::syntax::script::templates::{Argument, Piece, Template, looks_like_path};
 use crate::text::WorkspacePath;
 use crate::workspace::Snapshot;
 
 /// These send requests in any project. Those that are objects do so through `get`, `post` and so on.
-const SENDERS: [&str; 9] =
-    ["fetch", "$fetch", "ofetch", "useFetch", "axios", "ky", "http", "$http", "$axios"];
+const SENDERS: [&str; 11] = [
+    "fetch",
+    "$fetch",
+    "ofetch",
+    "useFetch",
+    "axios",
+    "ky",
+    "http",
+    "_http",
+    "httpClient",
+    "$http",
+    "$axios",
+];
 /// How far constants and wrappers are followed through one another.
 const MAX_HOPS: usize = 4;
 
@@ -76,25 +87,35 @@ pub fn read(
             .is_some_and(|(name, _)| called.contains(name) || scripts.listed(name).is_some());
         let is_known = request.is_some();
         let Some(request) = request.or_else(|| Request::of_unknown(call)) else { continue };
+        let is_suspect = call.callee.rsplit_once('.').is_some_and(|(_, name)| is_method(name))
+            && request.urls.iter().all(is_absolute);
         scripts.used.extend(call.sources.iter().map(|range| (file, range.start())));
         for (item, is_own) in
             scripts.items(file, &request, call.range).into_iter().filter(|_| !is_inner)
         {
             let list = if is_known && is_own { &mut layer.items } else { &mut layer.mentions };
-            list.push(Item { extent: call.extent, ..item });
+            let doubt = (!is_known && is_own && is_suspect).then(|| item.place.clone());
+            list.push(Item { extent: call.extent, doubt, ..item });
         }
     }
     for (file, (_, requests)) in scripts.files.clone().into_iter().enumerate() {
         for (range, urls) in &requests.strings {
             if !range.bytes().any(|at| scripts.used.contains(&(file, at))) {
                 let request = Request::new(urls.clone(), method(ANY_METHOD));
-                layer
-                    .mentions
-                    .extend(scripts.items(file, &request, *range).into_iter().map(|it| it.0));
+                for (item, is_own) in scripts.items(file, &request, *range) {
+                    let doubt =
+                        (is_own && requests.broken.contains(range) && urls.iter().all(is_absolute))
+                            .then(|| item.place.clone());
+                    layer.mentions.push(Item { doubt, ..item });
+                }
             }
         }
     }
     Ok(())
+}
+
+fn is_absolute(url: &Template) -> bool {
+    matches!(url.first(), Some(Piece::Text(text)) if text.starts_with('/') && text.len() > 1)
 }
 
 fn requests<'a>(snapshot: &'a Snapshot, path: &WorkspacePath) -> Result<Held<'a>, String> {
@@ -185,23 +206,20 @@ impl<'a> Scripts<'a> {
                 && wrappers.clone().all(|it| it.1 == first.1)
         });
         let is_sender = |name: &str| SENDERS.contains(&name.strip_prefix("this.").unwrap_or(name));
-        let client = |name: &str| {
-            self.constant(file, name)
-                .filter(|(_, it)| it.is_client)
-                .map(|_| vec![vec![Piece::Global(name.into(), Vec::new())]])
-        };
+        let name = name.strip_suffix("Form").filter(|name| is_method(name)).unwrap_or(name);
         let through = owner.filter(|_| is_method(name) || name == "request");
-        let through = through.filter(|&it| {
-            (is_sender(it) && it != "http") || self.listed(it).is_some() || client(it).is_some()
-        });
+        let client = match &call.client {
+            Some(Client::Made(base)) => Some(self.expanded(file, base, MAX_HOPS, &mut Vec::new())),
+            Some(Client::Named(name)) => self.client(file, name, MAX_HOPS),
+            None => None,
+        };
+        let client = client.filter(|_| through.is_some() || owner.is_none());
+        let is_known = client.is_some()
+            || is_sender(callee)
+            || through.is_some_and(|it| is_sender(it) && it != "http");
+        let through = through.filter(|&it| is_known || self.listed(it).is_some());
         let first = call.arguments.first()?;
-        let mut request = match (
-            own.or(other.filter(|_| {
-                !is_sender(callee)
-                    && !through.is_some_and(|it| is_sender(it) || client(it).is_some())
-            })),
-            callee,
-        ) {
+        let mut request = match (own.or(other.filter(|_| !is_known)), callee) {
             (Some((_, wrapper)), _) => wrapper.given(&call.arguments),
             (_, "WebSocket") => Request::new(first.texts.clone(), method(WEBSOCKET)),
             (_, "EventSource") => Request::new(first.texts.clone(), method("GET")),
@@ -209,11 +227,7 @@ impl<'a> Scripts<'a> {
             _ if is_method(name) && (through.is_some() || listed.is_some()) => {
                 Request::new(first.texts.clone(), method(name))
             }
-            _ if through.is_some()
-                || listed.is_some()
-                || is_sender(callee)
-                || client(callee).is_some() =>
-            {
+            _ if through.is_some() || listed.is_some() || is_known => {
                 Request::of_arguments(&call.arguments)?
             }
             // XMLHttpRequest
@@ -223,9 +237,9 @@ impl<'a> Scripts<'a> {
             }
             _ => return None,
         };
-        if let Some(base) = client(through.unwrap_or(callee)) {
-            request.base = self.expanded(file, &base, MAX_HOPS, &mut Vec::new());
-        }
+        request.base = client.unwrap_or(request.base);
+        let stated = call.arguments.iter().find_map(|argument| argument.base.clone());
+        request.options.base = stated.or(request.options.base);
         request.sender = listed.or_else(|| self.listed(through?)).cloned().or(request.sender);
         Some(request)
     }

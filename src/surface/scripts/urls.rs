@@ -48,6 +48,24 @@ impl<'a> Scripts<'a> {
         }
     }
 
+    /// The base URL of the client that a name from the top of a file stands for.
+    pub(super) fn client(&self, file: usize, name: &str, hops: usize) -> Option<Vec<Template>> {
+        let stated = self.constant(file, &format!("{name}.defaults.baseURL"));
+        let stated = stated
+            .or_else(|| self.constants.get(&*format!("{name}.defaults.baseURL"))?.first().copied());
+        let (home, constant) = stated.or_else(|| self.constant(file, name))?;
+        match &constant.values[..] {
+            _ if constant.is_client || stated.is_some() => {
+                Some(self.expanded(home, &constant.values, MAX_HOPS, &mut Vec::new()))
+            }
+            [only] => match &only[..] {
+                [Piece::Global(other, _)] => self.client(home, other, hops.checked_sub(1)?),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
     /// With the config's variables and the project's constants put in.
     pub(super) fn expanded(
         &self,
@@ -109,8 +127,12 @@ impl<'a> Scripts<'a> {
             methods = vec![ANY_METHOD.to_owned()];
         }
         let mut items: Vec<(Item, bool)> = Vec::new();
-        for url in &request.urls {
-            let mut urls = self.expanded(file, std::slice::from_ref(url), MAX_HOPS, &mut used);
+        let base =
+            request.options.base.as_ref().map(|it| self.expanded(file, it, MAX_HOPS, &mut used));
+        let base = base.as_ref().unwrap_or(&request.base);
+        // In `fetch(id ? a : b, {method: id ? "PUT" : "POST"})`, each method has one of the URLs.
+        for group in request.urls.chunks(if methods.len() > 1 { usize::MAX } else { 1 }) {
+            let (url, mut urls) = (&group[0], self.expanded(file, group, MAX_HOPS, &mut used));
             let has_word = |piece: &Piece| matches!(piece, Piece::Text(text) if text.contains(char::is_alphanumeric));
             // A function that builds a URL ends in a hole too, but after a path of its own.
             let has_path = |url: &str| url.contains('?') || url.ends_with("/*");
@@ -120,16 +142,14 @@ impl<'a> Scripts<'a> {
                     && !(is_built && has_path(&flattened(it)))
             };
             let is_blind = !url.iter().any(has_word) && urls.iter().any(is_open);
-            if !request.base.is_empty() && !urls.iter().any(|url| flattened(url).contains("://")) {
+            if !base.is_empty() && !urls.iter().any(|url| flattened(url).contains("://")) {
                 urls = templates::joined(
-                    &templates::joined(&request.base, &templates::text("/".into())),
+                    &templates::joined(base, &templates::text("/".into())),
                     &urls,
                 );
             }
-            let paths: Vec<_> = urls
-                .iter()
-                .map(|url| path_of(&flattened(url), self.settings.prefix.as_deref()))
-                .collect();
+            let paths: Vec<_> =
+                urls.iter().map(|url| path_of(&flattened(url), self.settings)).collect();
             let is_own = paths.iter().any(|(_, is_own)| *is_own);
             let paths: Vec<_> =
                 paths.into_iter().map(|(path, _)| (Pattern::of_call(&path), path)).collect();
@@ -152,7 +172,7 @@ fn flattened(template: &Template) -> String {
 }
 
 /// The path in a URL with `*` for its holes, and whether its host can be the project's.
-fn path_of(url: &str, prefix: Option<&str>) -> (String, bool) {
+fn path_of(url: &str, settings: &crate::config::Layer) -> (String, bool) {
     let url = url.split(['?', '#']).next().unwrap_or_default();
     let absolute = url.split_once("//").filter(|(scheme, _)| {
         !scheme.contains('/') && (scheme.is_empty() || scheme.ends_with(':') || *scheme == "*")
@@ -163,13 +183,17 @@ fn path_of(url: &str, prefix: Option<&str>) -> (String, bool) {
             None => ("", url),
         };
     let is_own = host.is_empty()
-        || ["*", "localhost", "127.0.0.1", "0.0.0.0"].iter().any(|own| host.starts_with(own));
-    let mut whole = match prefix.filter(|_| host.is_empty() && !path.starts_with('*')) {
-        Some(prefix) => format!("{prefix}/{path}"),
-        None if path.starts_with('/') || !host.is_empty() => format!("/{path}"),
-        // What stands before it is not known: a variable, or the page's own address.
-        None => format!("{UNKNOWN}/{}", path.trim_start_matches(['*', '.'])),
-    };
+        || ["*", "localhost", "127.0.0.1", "0.0.0.0"]
+            .into_iter()
+            .chain(settings.hosts.iter().map(|it| &**it))
+            .any(|own| host.starts_with(own));
+    let mut whole =
+        match settings.prefix.as_ref().filter(|_| host.is_empty() && !path.starts_with('*')) {
+            Some(prefix) => format!("{prefix}/{path}"),
+            None if path.starts_with('/') || !host.is_empty() => format!("/{path}"),
+            // What stands before it is not known: a variable, or the page's own address.
+            None => format!("{UNKNOWN}/{}", path.trim_start_matches(['*', '.'])),
+        };
     while let Some(at) = whole.find("//") {
         whole.remove(at);
     }

@@ -17,6 +17,8 @@ pub struct Requests {
     pub calls: Vec<Call>,
     /// Every string with a `/` in it, each with all that it is joined to.
     pub strings: Vec<(TextRange, Vec<Template>)>,
+    /// Those of them that follow a bracket, in a file with a syntax error.
+    pub broken: Vec<TextRange>,
     pub constants: Vec<Constant>,
     /// A local name, the module that it comes from, and its name there.
     pub imports: Vec<[String; 3]>,
@@ -30,10 +32,20 @@ pub struct Call {
     /// To the end of its last argument.
     pub extent: TextRange,
     pub arguments: Vec<Argument>,
+    /// What it is called on, or else what is called.
+    pub client: Option<Client>,
     /// The named function around it, whose parameters its templates mean.
     pub function: Option<String>,
     /// Where the strings of its arguments are written.
     pub sources: Vec<TextRange>,
+}
+
+#[derive(Debug)]
+pub enum Client {
+    /// By `axios.create` or its like, with this base URL.
+    Made(Vec<Template>),
+    /// A name from the top of some file, which may be one or return one.
+    Named(String),
 }
 
 /// What the top of a file defines: a string, a function that returns one, or an HTTP client.
@@ -64,6 +76,11 @@ impl Requests {
             templates.retain(looks_like_path);
             if !templates.is_empty() {
                 covered = node.end_byte();
+                let is_argument = text[..node.start_byte()].trim_end().ends_with('(');
+                requests.broken.extend(
+                    (is_argument && tree.root_node().has_error())
+                        .then(|| TextRange::from(node.byte_range())),
+                );
                 requests.strings.push((node.byte_range().into(), templates));
             }
         }
@@ -87,7 +104,10 @@ impl Requests {
             });
         }
         let function = values.first().copied().filter(|&value| is_function(value));
-        let base = values.first().and_then(|&value| evaluator.start(None).base_url(value));
+        let base = values.iter().find_map(|&value| match evaluator.start(None).client(value, 0) {
+            Some(Client::Made(base)) => Some(base),
+            _ => None,
+        });
         let is_client = base.is_some();
         let values =
             base.or_else(|| evaluator.start(function).variable(&values, function.is_none()));
@@ -115,6 +135,7 @@ fn call<'a>(evaluator: &mut Evaluator<'a>, node: Node<'a>) -> Option<Call> {
         range: TextRange::new(start.start_byte(), callee.end_byte()),
         extent: TextRange::new(start.start_byte(), node.end_byte()),
         arguments,
+        client: evaluator.client(callee.child_by_field_name("object").unwrap_or(callee), 0),
         function: function.map(|(name, _)| name.to_owned()),
         sources: std::mem::take(&mut evaluator.sources),
     })

@@ -129,10 +129,11 @@ impl<'a> Scopes<'a> {
             true
         });
         for (name, value, node, owner) in assignments {
-            let home = if name.starts_with("this.") {
-                owner
-            } else {
-                (!name.contains(['.', '['])).then_some(root)
+            let home = match name.strip_suffix(".method") {
+                _ if name.starts_with("this.") => owner,
+                Some(object) => scopes.variable(object, node).map(|it| it.scope),
+                None => (!name.contains(['.', '[']) || name.ends_with(".defaults.baseURL"))
+                    .then_some(root),
             };
             let variable = match (scopes.position(name, node), home) {
                 (Some(at), _) => scopes.variables.get_mut(name).map(|all| &mut all[at]),

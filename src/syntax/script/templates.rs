@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::requests::Client;
 use super::scopes::{Scopes, is_function};
 use crate::syntax::parser::{named_children, walk};
 use crate::text::TextRange;
@@ -30,6 +31,7 @@ pub enum Piece {
 pub struct Argument {
     pub texts: Vec<Template>,
     pub url: Option<Vec<Template>>,
+    pub base: Option<Vec<Template>>,
     pub method: Option<Vec<Template>>,
     /// Further options, which win: a parameter, or something that is not known.
     pub spread: Option<Piece>,
@@ -101,14 +103,34 @@ pub fn unknown(name: &str) -> Vec<Template> {
     vec![vec![Piece::Unknown(name.into())]]
 }
 
+/// Each value or, for a function, what it returns.
+fn results<'a>(values: &[Node<'a>]) -> Vec<Node<'a>> {
+    let mut results = Vec::new();
+    for &value in values {
+        match value.child_by_field_name("body").filter(|_| is_function(value)) {
+            Some(body) if body.kind() == "statement_block" => walk(body, |node| {
+                results.extend(
+                    (node.kind() == "return_statement").then(|| node.named_child(0)).flatten(),
+                );
+                let kind = node.kind();
+                ["statement", "block", "clause"].iter().any(|it| kind.ends_with(it))
+                    || kind.starts_with("switch")
+            }),
+            body => results.push(body.unwrap_or(value)),
+        }
+    }
+    results.retain(|it| !matches!(it.kind(), "null" | "undefined"));
+    results
+}
+
 /// Whether the assignment of `value` is a statement that has run whenever `at` does.
 fn always_precedes(value: Node, at: Node) -> bool {
     let mut outward = std::iter::successors(Some(value), Node::parent).skip(2);
     value.end_byte() <= at.start_byte()
         && outward.next().is_some_and(|it| it.kind() == "expression_statement")
-        && outward
-            .next()
-            .is_some_and(|it| it.kind() == "statement_block" && at.end_byte() <= it.end_byte())
+        && outward.next().is_some_and(|it| {
+            matches!(it.kind(), "statement_block" | "program") && at.end_byte() <= it.end_byte()
+        })
 }
 
 impl<'a> Evaluator<'a> {
@@ -178,18 +200,27 @@ impl<'a> Evaluator<'a> {
         argument
     }
 
-    /// That of `axios.create({baseURL})` and its like. It is empty if there is none.
-    pub fn base_url(&mut self, node: Node<'a>) -> Option<Vec<Template>> {
-        let callee = self.dotted(node.child_by_field_name("function")?)?;
-        if !["axios.create", "ky.create", "ky.extend", "ofetch.create", "$fetch.create"]
-            .contains(&&*callee)
-        {
-            return None;
+    /// The HTTP client that an expression gives or, as a function, returns.
+    pub fn client(&mut self, node: Node<'a>, depth: usize) -> Option<Client> {
+        let node = self.bare(node);
+        let callee = node.child_by_field_name("function").unwrap_or(node);
+        let name = self.dotted(callee).filter(|_| depth < 4);
+        let makers = ["axios.create", "ky.create", "ky.extend", "ofetch.create", "$fetch.create"];
+        if !name.as_deref().is_some_and(|name| makers.contains(&name)) {
+            let variable = name.as_ref().and_then(|name| self.scopes.variable(name, node));
+            let values = match variable.filter(|it| depth > 0 || it.scope.kind() != "program") {
+                Some(variable) => variable.values.iter().take(4).copied().collect(),
+                None if is_function(node) && depth < 4 => results(&[node]),
+                None => return name.map(Client::Named),
+            };
+            return values.into_iter().find_map(|value| self.client(value, depth + 1));
         }
         let options = node.child_by_field_name("arguments")?.named_child(0);
         let members = options.map(|options| self.members(options)).unwrap_or_default();
         let base = members.into_iter().find(|(key, _)| ["baseURL", "prefixUrl"].contains(key));
-        Some(base.map_or_else(|| vec![Vec::new()], |(_, value)| self.templates(value)))
+        Some(Client::Made(
+            base.map_or_else(|| vec![Vec::new()], |(_, value)| self.templates(value)),
+        ))
     }
 
     pub fn templates(&mut self, node: Node<'a>) -> Vec<Template> {
@@ -206,23 +237,8 @@ impl<'a> Evaluator<'a> {
     /// What a variable or a function with these values gives. One that holds no path may be
     /// set where the source does not show it, so it counts only if it `is_settled`.
     pub fn variable(&mut self, values: &[Node<'a>], is_settled: bool) -> Option<Vec<Template>> {
-        let mut results = Vec::new();
-        for &value in values {
-            match value.child_by_field_name("body").filter(|_| is_function(value)) {
-                Some(body) if body.kind() == "statement_block" => walk(body, |node| {
-                    results.extend(
-                        (node.kind() == "return_statement").then(|| node.named_child(0)).flatten(),
-                    );
-                    let kind = node.kind();
-                    ["statement", "block", "clause"].iter().any(|it| kind.ends_with(it))
-                        || kind.starts_with("switch")
-                }),
-                body => results.push(body.unwrap_or(value)),
-            }
-        }
-        results.retain(|it| !matches!(it.kind(), "null" | "undefined"));
         let mut all: Vec<_> =
-            results.into_iter().flat_map(|result| self.templates(result)).collect();
+            results(values).into_iter().flat_map(|result| self.templates(result)).collect();
         let is_text =
             |template: &Template| template.iter().all(|piece| matches!(piece, Piece::Text(_)));
         let is_query = |template: &Template| matches!(template.first(), Some(Piece::Text(it)) if it.starts_with('?'));
@@ -350,6 +366,7 @@ impl<'a> Evaluator<'a> {
                 for (key, value) in self.members(node) {
                     match key {
                         "..." => self.options(value, argument, depth + 1),
+                        "baseURL" | "prefixUrl" => argument.base = Some(self.templates(value)),
                         "url" => argument.url = Some(self.templates(value)),
                         "method" => {
                             (argument.method, argument.spread) = (Some(self.templates(value)), None)
@@ -364,7 +381,22 @@ impl<'a> Evaluator<'a> {
                     node.child_by_field_name("arguments").and_then(|it| it.named_child(1));
                 options.into_iter().for_each(|options| self.options(options, argument, depth + 1));
             }
-            _ if only.is_some() && !self.is_changed(node) => {
+            _ if let Some(set) = self
+                .scopes
+                .variable(&format!("{}.method", &self.text[node.byte_range()]), node)
+                .cloned() =>
+            {
+                only.into_iter().for_each(|it| self.options(it, argument, depth + 1));
+                let mut methods: Vec<_> =
+                    set.values.iter().flat_map(|&it| self.templates(it)).collect();
+                if !set.values.iter().any(|&it| always_precedes(it, node)) {
+                    methods.extend(argument.method.take().unwrap_or_else(|| {
+                        if only.is_some() { text("GET".into()) } else { unknown("") }
+                    }));
+                }
+                argument.method = Some(methods);
+            }
+            _ if only.is_some() => {
                 only.into_iter().for_each(|it| self.options(it, argument, depth + 1))
             }
             _ => {
@@ -376,10 +408,5 @@ impl<'a> Evaluator<'a> {
                 argument.spread = piece.or(Some(Piece::Unknown(String::new())));
             }
         }
-    }
-
-    /// Whether the file sets `method` on an object of this name.
-    fn is_changed(&self, name: Node) -> bool {
-        self.text.contains(&format!("{}.method =", &self.text[name.byte_range()]))
     }
 }

@@ -51,6 +51,14 @@ fn a_route_reaches_a_client_method_however_it_is_passed_along() {
             "def start(): app.state.client = Client()",
             "def h(request): request.app.state.client.doors.get()",
         ),
+        (
+            "async def life(app: FastAPI):\n  app.state.c = Client()\n  yield",
+            "def h(r: Request): r.app.state.c.doors.get()",
+        ),
+        (
+            "async def life(app):\n  app.state.c = Client()\n  yield",
+            "def h(r): r.app.state.c.doors.get()",
+        ),
         ("pool: dict[str, Client] = {}", "def h(name): [c.doors.get() for _, c in pool.items()]"),
         (
             "pool = []\npool.append(Client())",
@@ -248,4 +256,34 @@ fn code_of_any_depth_or_state_is_read() {
         "a = ".repeat(5000)
     );
     assert_eq!(verdict(&deep, "def h(): Client().doors.get()"), [""; 0]);
+}
+
+#[test]
+fn routes_are_served_where_fastapi_serves_them() {
+    let project = Project::new(
+        "
+//- /reqlens.toml
+surface.layers = [{ name = 'rest', kind = 'fastapi', app = 'main:app' }, { name = 'ui', kind = 'http-calls', paths = ['ui.js'] }]
+//- /a.py
+class Versioned(APIRouter):
+    def __init__(self): super().__init__(prefix='/v1')
+router = Versioned()
+router.get('/a')(print)
+//- /b.py
+router = APIRouter()
+router.get('/b')(print)
+//- /main.py
+app = FastAPI(root_path='/api')
+from a import router
+app.include_router(router)
+from b import router
+app.include_router(router, prefix='/v2')
+def never(): app.get('/idle')(print)
+app.mount('/files', StaticFiles())
+app.get('/files/late')(print)
+//- /ui.js
+fetch('/api/v1/a'); fetch('/v2/b');
+",
+    );
+    assert_eq!(breaks(&project), ["rest? GET /idle", "rest? GET /files/late"]);
 }

@@ -7,7 +7,7 @@ use crate::fixture::Project;
 fn project(routes: &[&str], files: &str) -> Project {
     let route = |route: &&str| format!("@app.{}')\ndef handler(): ...\n", route.replace(' ', "('"));
     Project::new(&format!(
-        "//- /reqlens.toml\nsurface.layers = [{{ name = 'rest', kind = 'fastapi', app = 'main:app' }}, {{ name = 'ui', kind = 'http-calls', paths = ['ui'], functions = ['send', 'backend'] }}]\n//- /main.py\napp = FastAPI()\n{}//- /ui/page.ts\n{files}",
+        "//- /reqlens.toml\nsurface.layers = [{{ name = 'rest', kind = 'fastapi', app = 'main:app' }}, {{ name = 'ui', kind = 'http-calls', paths = ['ui'], functions = ['send', 'backend'], hosts = ['api.example.org'] }}]\n//- /main.py\napp = FastAPI()\n{}//- /ui/page.ts\n{files}",
         routes.iter().map(route).collect::<String>()
     ))
 }
@@ -20,6 +20,14 @@ fn a_request_is_read_however_it_is_written() {
         "function f() { let url = '/api/a'; url = url + '/' + id; axios.put(url, { method: 'x' }) }",
         "axios({ url: `${location.protocol}//${location.host}/api/a/1`, method: 'PUT' })",
         "function f() { let url = '/api/a'; url += `/${id}`; if (dry) url += '?dry'; axios.put(url) }",
+        "class A { f() { this.httpClient.put('/api/a/1') } }",
+        "function useApi() { return axios.create({ baseURL: '/api' }) } function f() { const api = useApi(); api.putForm('/a/1') }",
+        "class A { constructor() { this.c = axios.create({ baseURL: '/api' }) } f() { this.c.put('/a/1') } }",
+        "import { api } from './a'; api.put('/a/1')\n//- /ui/a.ts\nconst make = () => axios.create({ baseURL: '/api' }); export const api = make()",
+        "import axios from 'axios'; axios.put('/a/1')\n//- /ui/main.ts\naxios.defaults.baseURL = '/api'",
+        "$fetch('/a/1', { baseURL: '/api', method: 'PUT' }); fetch('/openapi.json')",
+        "function f() { const o = {}; o.method='PUT'; fetch('/api/a/1', o) }",
+        "fetch('https://api.example.org/api/a/1', { method: 'PUT' })",
         "backend.put('/api/a/1')",
         "class A { base = '/api/a'; f(id) { this.http.put(`${this.base}/${id}`) } }",
         "const page = { get base() { return '/api/a' }, f() { fetch(new URL(`${this.base}/1`, location), { method: 'PUT' }) } }",
@@ -73,11 +81,13 @@ fn each_url_that_a_variable_can_hold_needs_a_route() {
 
 #[test]
 fn what_the_source_leaves_open_is_neither_covered_nor_a_gap() {
-    let cases: [(&str, &[&str]); 6] = [
+    let cases: [(&str, &[&str]); 8] = [
         ("fetch(`/a/${event.action}`)", &["rest? GET /a/go", "ui? GET /a/*"]),
         ("fetch('/a/go', init())", &["rest? GET /a/go", "ui? * /a/go"]),
         ("fetch(`${env.BASE}/a/go`)", &["rest? GET /a/go", "ui? GET **/a/go"]),
         ("const links = ['/a/go']; fetch(links[0])", &["rest? GET /a/go", "ui? GET **"]),
+        ("fetch('/a/go'); mystery.get('/gone')", &["ui? GET /gone"]),
+        ("fetch('/a/go'); function f( {\nfetch('/gone')", &["ui? * /gone"]),
         ("mystery('/a/go')", &["rest? GET /a/go"]),
         // Nothing in the source names the route, so the address would have to come from outside.
         ("fetch(response.next)", &["rest: GET /a/go", "ui? GET **"]),
@@ -87,4 +97,16 @@ fn what_the_source_leaves_open_is_neither_covered_nor_a_gap() {
         assert_eq!(breaks(&project), expected, "{call}");
         assert_eq!(project.run(&["surface", "--fail-on", "info"]).code, 1);
     }
+}
+
+#[test]
+fn a_url_and_a_method_that_are_chosen_together_go_together() {
+    let call = "fetch(id ? `/a/${id}` : '/a', { method: id ? 'PUT' : 'POST' })";
+    assert_eq!(breaks(&project(&["post /a", "put /a/{id}"], call)), [""; 0]);
+}
+
+#[test]
+fn the_page_of_a_single_page_application_is_no_route_for_a_call() {
+    let found = breaks(&project(&["get /{page:path}"], "fetch('/gone')"));
+    assert_eq!(found, ["rest: GET /{page:path}", "ui: GET /gone"]);
 }
