@@ -52,7 +52,7 @@ fn tags(bytes: &[u8]) {
     let Some((choice, bytes)) = bytes.split_first() else { return };
     let language = LANGUAGES.get(usize::from(choice % 16)).unwrap_or(&LANGUAGES[0]);
     let text = Text::new(String::from_utf8_lossy(bytes).into_owned());
-    let Ok(facts) = language.analyse("lib/a", &text, &CONFIG, &mut Reparser::default()) else {
+    let Ok(facts) = language.facts("lib/a", &text, &CONFIG, &mut Reparser::default()) else {
         return;
     };
     slice(&text, facts.tags.iter().map(|tag| tag.range));

@@ -12,6 +12,7 @@ mod draft;
 #[cfg(any(test, fuzzing))]
 mod fuzz;
 mod git;
+mod guard;
 mod ide;
 mod lsp;
 mod manifest;

@@ -16,9 +16,11 @@ pub mod source_doc;
 mod spec;
 mod terms;
 
+use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use anchors::Match;
 pub use directive::Directive;
@@ -37,6 +39,8 @@ pub const PLACEHOLDER: &str = "TODO(reqlens)";
 #[derive(Debug, Default)]
 pub struct Catalogue {
     requirements: Vec<Arc<Requirement>>,
+    /// From the hash of an ID to the first requirement with that hash.
+    by_id: FxHashMap<u64, u32>,
     by_name: OnceLock<FxHashMap<Box<str>, Vec<u32>>>,
     /// Every ID and title in lower case, a line for each requirement, and where each line starts.
     headings: OnceLock<(String, Vec<u32>)>,
@@ -48,7 +52,9 @@ pub struct Catalogue {
 impl Catalogue {
     pub fn new(mut requirements: Vec<Arc<Requirement>>) -> Self {
         requirements.sort_by(|a, b| a.id.cmp(&b.id));
-        Self { requirements, ..Self::default() }
+        let hashes = requirements.iter().map(|need| FxBuildHasher.hash_one(&*need.id));
+        let by_id = hashes.enumerate().rev().map(|(index, hash)| (hash, index as u32)).collect();
+        Self { requirements, by_id, ..Self::default() }
     }
 
     pub fn all(&self) -> &[Arc<Requirement>] {
@@ -63,16 +69,28 @@ impl Catalogue {
     }
 
     pub fn with_id<'a>(&'a self, id: &str) -> &'a [Arc<Requirement>] {
-        let rest = self.starting_with(id);
+        let Some(&first) = self.by_id.get(&FxBuildHasher.hash_one(id)) else { return &[] };
+        let rest = &self.requirements[first as usize..];
+        let rest = if *rest[0].id == *id { rest } else { self.starting_with(id) };
+        let is_alone = rest.get(1).is_none_or(|second| *second.id != *id);
+        let rest = if is_alone { &rest[..rest.len().min(1)] } else { rest };
         &rest[..rest.partition_point(|need| &*need.id == id)]
     }
 
     /// Those whose title or text holds `name` as a whole identifier.
     pub fn naming<'a>(&'a self, name: &str) -> Vec<&'a Arc<Requirement>> {
-        if !is_distinctive(name) {
-            return self.requirements.iter().filter(|need| need.names(name)).collect();
-        }
-        let found = self.by_name().get(name).into_iter().flatten();
+        let Some(by_name) = self.by_name.get().filter(|_| is_distinctive(name)) else {
+            let finder = memchr::memmem::Finder::new(name);
+            let holds = |need: &Requirement| {
+                [&need.title, &need.text].iter().any(|it| finder.find(it.as_bytes()).is_some())
+            };
+            return self
+                .requirements
+                .iter()
+                .filter(|need| holds(need) && need.names(name))
+                .collect();
+        };
+        let found = by_name.get(name).into_iter().flatten();
         found.map(|&index| &self.requirements[index as usize]).collect()
     }
 
@@ -120,7 +138,7 @@ impl Catalogue {
 
     /// Builds the indexes now, so that no keystroke has to.
     pub fn warm(&self) {
-        self.by_name();
+        self.index_names();
         self.headings();
     }
 
@@ -142,22 +160,26 @@ impl Catalogue {
         })
     }
 
-    fn by_name(&self) -> &FxHashMap<Box<str>, Vec<u32>> {
-        self.by_name.get_or_init(|| {
-            let mut by_name = FxHashMap::<&str, Vec<u32>>::default();
-            for (index, need) in (0..).zip(&self.requirements) {
-                for name in text::identifiers(&need.title)
-                    .chain(text::identifiers(&need.text))
-                    .filter(|name| is_distinctive(name))
-                {
-                    let found = by_name.entry(name).or_default();
-                    if found.last() != Some(&index) {
-                        found.push(index);
-                    }
-                }
+    /// Before it, `naming` searches the texts, which is quicker for the few names of one file.
+    pub fn index_names(&self) {
+        if self.by_name.get().is_some() {
+            return;
+        }
+        let names = self.requirements.par_iter().enumerate().flat_map_iter(|(index, need)| {
+            let names =
+                text::marked_identifiers(&need.title).chain(text::marked_identifiers(&need.text));
+            names.map(move |name| (name, index as u32))
+        });
+        let mut by_name = FxHashMap::<&str, Vec<u32>>::default();
+        for (name, index) in names.collect_vec_list().into_iter().flatten() {
+            let found = by_name.entry(name).or_default();
+            if found.last() != Some(&index) {
+                found.push(index);
             }
+        }
+        self.by_name.get_or_init(|| {
             by_name.into_iter().map(|(name, found)| (name.into(), found)).collect()
-        })
+        });
     }
 }
 

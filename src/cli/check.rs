@@ -36,9 +36,6 @@ pub struct Args {
     /// A needs.json built at the base [default: a tracked one, else the documents are compared]
     #[arg(long, value_name = "FILE")]
     base_needs: Option<PathBuf>,
-    /// Read every file anew, as every run does at present
-    #[arg(long)]
-    no_cache: bool,
 }
 
 #[derive(clap::Args)]

@@ -20,6 +20,9 @@ pub struct ProjectArgs {
     /// The config file [default: reqlens.toml or pyproject.toml in the root]
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Neither read nor write the cache
+    #[arg(long, global = true)]
+    no_cache: bool,
 }
 
 impl ProjectArgs {
@@ -51,7 +54,12 @@ impl ProjectArgs {
 
     pub fn overrides(&self) -> Overrides {
         let absolute = |path: &Option<PathBuf>| path.as_deref().map(|path| self.locate(path));
-        Overrides { config: absolute(&self.config), needs: absolute(&self.needs), for_scan: false }
+        Overrides {
+            config: absolute(&self.config),
+            needs: absolute(&self.needs),
+            for_scan: false,
+            no_cache: self.no_cache,
+        }
     }
 
     /// A relative path is taken from the working folder, or from the root if only there it exists.
@@ -120,6 +128,9 @@ impl ProjectArgs {
         if let Some(problem) = disk.problems.first() {
             bail!("{}", problem.message());
         }
-        Ok((Snapshot::of(disk), paths))
+        let snapshot = Snapshot::of(disk);
+        // The process ends soon, and freeing a large project piece by piece takes a tenth of the run.
+        std::mem::forget(snapshot.clone());
+        Ok((snapshot, paths))
     }
 }

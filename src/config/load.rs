@@ -17,6 +17,7 @@ pub struct Overrides {
     pub needs: Option<PathBuf>,
     /// Turns the conformance preset on, unless the config says.
     pub for_scan: bool,
+    pub no_cache: bool,
 }
 
 /// The nearest folder from `start` upward with a config, else the git root.
@@ -37,7 +38,7 @@ pub fn git_root(start: &Path) -> Option<&Path> {
 
 pub fn config_in(folder: &Path) -> Option<PathBuf> {
     let own = folder.join(FILE_NAME);
-    if own.is_file() {
+    if own.exists() && !own.is_dir() {
         return Some(own);
     }
     let shared = folder.join("pyproject.toml");

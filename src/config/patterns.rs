@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 /// Globs from the root. One that names a folder also matches everything in it, and one without
 /// a `/` matches at any depth.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(try_from = "Vec<String>")]
 #[schemars(with = "Vec<String>", inline)]
 pub struct Globs {
@@ -31,6 +31,13 @@ impl Globs {
     /// Whether one of the globs has `name` as a whole component.
     pub fn spells_out(&self, name: &str) -> bool {
         self.written.iter().any(|glob| glob.split('/').any(|component| component == name))
+    }
+}
+
+/// The cache is named by the config's debug form, so that has to be the same in every run.
+impl std::fmt::Debug for Globs {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.written.fmt(f)
     }
 }
 

@@ -84,7 +84,7 @@ impl Fixer<'_> {
         }
         if let Some(miss) = self.facts.near_misses.iter().find(|miss| miss.marker == finding.range)
         {
-            let edit = TextEdit::replace(miss.marker, miss.meant);
+            let edit = TextEdit::replace(miss.marker, &*miss.meant);
             return vec![Fix {
                 is_preferred: true,
                 ..self.edit(format!("Change to `{}`", miss.meant), edit)

@@ -32,6 +32,9 @@ const HANDLERS: &[(&str, Handler)] = &[
     ("workspace/symbol", Handler::Workspace(handlers::workspace_symbol)),
     ("workspace/willRenameFiles", Handler::Workspace(handlers::will_rename_files)),
     ("reqlens/overview", Handler::Workspace(overview::overview)),
+    // Lets the tests see what a panic does.
+    #[cfg(debug_assertions)]
+    ("reqlens/panic", Handler::Workspace(|_, _| panic!("asked to"))),
     ("workspace/executeCommand", Handler::Command),
 ];
 

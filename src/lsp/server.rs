@@ -76,6 +76,11 @@ pub(super) struct Document {
     pub home: Option<(usize, WorkspacePath)>,
     /// Its project has not seen the latest text.
     is_edited: bool,
+    /// It has been seen on disk, and not been changed since it was opened or saved.
+    mirrors_disk: bool,
+    is_dirty: bool,
+    /// It mirrors a file that has been deleted or renamed, so it is no part of the project.
+    is_gone: bool,
     /// `None` if the next diagnostics are due even if they are the same.
     pub published: Option<Vec<lsp::Diagnostic>>,
     pub status: Option<FileStatus>,
@@ -181,6 +186,9 @@ impl Server {
             version,
             home,
             is_edited: true,
+            mirrors_disk: false,
+            is_dirty: false,
+            is_gone: false,
             published: None,
             status: None,
         };
@@ -209,12 +217,14 @@ impl Server {
         }
         document.version =
             i32::deserialize(&params["textDocument"]["version"]).unwrap_or(document.version);
-        (document.is_edited, document.published) = (true, None);
+        (document.is_edited, document.is_dirty, document.published) = (true, true, None);
         Ok(())
     }
 
     fn did_save(&mut self, params: Value) -> Result<()> {
-        self.touch(&lsp::Uri::deserialize(&params["textDocument"]["uri"])?);
+        let uri = lsp::Uri::deserialize(&params["textDocument"]["uri"])?;
+        self.touch(&uri);
+        self.documents.entry(uri).and_modify(|it| (it.is_dirty, it.mirrors_disk) = (false, false));
         Ok(())
     }
 
@@ -348,7 +358,7 @@ impl Server {
         let overrides = Overrides {
             needs: self.overrides.needs.clone().or(setting(&self.settings.needs)),
             config: self.overrides.config.clone().or(setting(&self.settings.config)),
-            for_scan: false,
+            ..self.overrides.clone()
         };
         self.projects_started += 1;
         self.projects.push(Project::start(
@@ -383,8 +393,15 @@ impl Server {
             let Some((_, path)) = document.home.as_ref().filter(|(id, _)| *id == project.id) else {
                 continue;
             };
+            let is_listed = project.disk.as_ref().is_some_and(|disk| disk.listing.has_file(path));
+            document.mirrors_disk = !document.is_dirty && (document.mirrors_disk || is_listed);
+            let is_gone = document.mirrors_disk && !is_listed;
+            document.is_edited |= std::mem::replace(&mut document.is_gone, is_gone) != is_gone;
             if std::mem::take(&mut document.is_edited) {
-                project.open.set(path, Arc::new(document.buffer.text()));
+                match is_gone {
+                    true => project.open.close(path),
+                    false => project.open.set(path, Arc::new(document.buffer.text())),
+                }
                 project.is_stale = true;
                 project.needs_refresh |= config::Markup::of_extension(path.extension()).is_some();
             }

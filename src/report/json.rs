@@ -2,16 +2,11 @@
 
 use std::io::{self, Write};
 
+use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Entry, Report, Summary};
+use super::{Entry, Report};
 use crate::config::Severity;
-
-#[derive(Serialize)]
-struct Output<'a> {
-    diagnostics: Vec<Diagnostic<'a>>,
-    summary: &'a Summary,
-}
 
 #[derive(Serialize)]
 struct Diagnostic<'a> {
@@ -28,9 +23,24 @@ struct Diagnostic<'a> {
 }
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
-    let diagnostics = report.entries.iter().map(diagnostic).collect();
-    serde_json::to_writer_pretty(&mut *out, &Output { diagnostics, summary: &report.summary })?;
-    writeln!(out)
+    // Indented as part of the whole, so that all cores can write their share.
+    let indented = |json: String, margin| json.replace('\n', margin);
+    let mut separator = "";
+    write!(out, "{{\n  \"diagnostics\": [")?;
+    for entries in report.entries.chunks(super::CHUNK) {
+        let written = entries.par_iter().map(|entry| {
+            serde_json::to_string_pretty(&diagnostic(entry)).map(|it| indented(it, "\n    "))
+        });
+        for diagnostic in written.collect::<Result<Vec<_>, _>>()? {
+            write!(out, "{}\n    {diagnostic}", std::mem::replace(&mut separator, ","))?;
+        }
+    }
+    let summary = indented(serde_json::to_string_pretty(&report.summary)?, "\n  ");
+    writeln!(
+        out,
+        "{}],\n  \"summary\": {summary}\n}}",
+        if separator.is_empty() { "" } else { "\n  " }
+    )
 }
 
 fn diagnostic<'a>(entry: &'a Entry) -> Diagnostic<'a> {

@@ -19,6 +19,9 @@ use crate::rules::Finding;
 use crate::text::{Columns, Text};
 use crate::workspace::Snapshot;
 
+/// How many findings are rendered before they are written.
+const CHUNK: usize = 4096;
+
 pub struct Report<'a> {
     pub entries: Vec<Entry<'a>>,
     pub summary: Summary,

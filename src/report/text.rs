@@ -16,9 +16,10 @@ pub fn write(report: &Report, styled: bool, out: &mut impl Write) -> io::Result<
 
 pub fn write_findings(report: &Report, styled: bool, out: &mut impl Write) -> io::Result<()> {
     let renderer = if styled { Renderer::styled() } else { Renderer::plain() };
-    let rendered: Vec<String> =
-        report.entries.par_iter().map(|entry| render(entry, &renderer)).collect();
-    rendered.iter().try_for_each(|entry| writeln!(out, "{entry}"))
+    report.entries.chunks(super::CHUNK).try_for_each(|entries| {
+        let rendered: Vec<_> = entries.par_iter().map(|entry| render(entry, &renderer)).collect();
+        rendered.iter().try_for_each(|entry| writeln!(out, "{entry}"))
+    })
 }
 
 fn render(entry: &Entry, renderer: &Renderer) -> String {
@@ -102,5 +103,8 @@ pub(super) fn summary(summary: &Summary) -> String {
 
 /// A name from the project must not be able to steer the terminal.
 fn printable(text: &str) -> String {
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+        return text.to_owned();
+    }
     text.replace(char::is_control, "\u{fffd}")
 }

@@ -52,7 +52,7 @@ pub use unregistered_symbol::UNREGISTERED_SYMBOL;
 
 use self::chain::ChainContext;
 use self::rule::{Check, Definition};
-use crate::catalogue::{Document, Requirement, Written};
+use crate::catalogue::{Catalogue, Document, Requirement, Written};
 use crate::config::Severity;
 use crate::manifest::{self, Manifest, Surface};
 use crate::surface::{self, Chain};
@@ -97,6 +97,7 @@ pub enum View {
 
 /// Every finding in the project, sorted.
 pub fn check_all(snapshot: &Snapshot, view: View) -> Vec<Finding> {
+    snapshot.catalogues().for_each(Catalogue::index_names);
     let manifest = manifest::of(snapshot);
     // Or else each thread would compute it.
     if manifest.is_some() {
@@ -120,16 +121,16 @@ pub fn check_all(snapshot: &Snapshot, view: View) -> Vec<Finding> {
     let mut findings: Vec<Finding> =
         paths.into_par_iter().flat_map_iter(|path| check_file(snapshot, path, view)).collect();
     let mut rest = unreadable_file::folders(snapshot);
-    let unwritten = snapshot
-        .built()
-        .into_iter()
-        .flat_map(|built| built.all())
-        .filter(|need| snapshot.written().get(&need.id).is_none());
-    for need in unwritten {
-        check_need(&NeedContext { snapshot, need, written: None, view }, &mut rest);
-    }
+    let built = snapshot.disk.built_catalogue().unwrap_or_default();
+    let unwritten =
+        built.all().par_iter().filter(|need| snapshot.written().get(&need.id).is_none());
+    rest.par_extend(unwritten.flat_map_iter(|need| {
+        let mut findings = Vec::new();
+        check_need(&NeedContext { snapshot, need, written: None, view }, &mut findings);
+        findings
+    }));
     findings.extend(conclude(snapshot, rest, view));
-    findings.sort_by(Finding::order);
+    findings.par_sort_by(Finding::order);
     findings
 }
 

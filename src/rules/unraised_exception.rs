@@ -34,7 +34,7 @@ use std::collections::BTreeSet;
 
 use super::{Check, Definition, Finding, Help, NeedContext, Rule};
 use crate::config::Severity;
-use crate::text::{self, TextRange};
+use crate::text;
 use crate::workspace::Role;
 
 pub const UNRAISED_EXCEPTION: Rule = Rule(&Definition {
@@ -75,8 +75,8 @@ fn check(context: &NeedContext, findings: &mut Vec<Finding>) {
 
 /// A word such as "Timeout" is a class only when it is set as code.
 fn class_names(prose: &str) -> impl Iterator<Item = &str> {
-    let is_code = move |word: &str| prose[TextRange::within(prose, word).end()..].starts_with('`');
-    text::identifiers(prose).filter(move |word| {
-        word.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()) || is_code(word)
-    })
+    let is_camel = |word: &&str| word.bytes().skip(1).any(|byte| byte.is_ascii_uppercase());
+    let code = memchr::memchr_iter(b'`', prose.as_bytes())
+        .map(|at| &prose[prose[..at].trim_end_matches(text::is_identifier_char).len()..at]);
+    text::marked_identifiers(prose).filter(is_camel).chain(code.filter(|word| !word.is_empty()))
 }

@@ -3,12 +3,13 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 
 use super::{Language, Outline};
 use crate::config::ConformanceRule;
 use crate::text::{self, TextRange};
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Breach {
     pub rule: Box<str>,
     pub range: TextRange,

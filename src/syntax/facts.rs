@@ -2,16 +2,22 @@
 
 use std::sync::OnceLock;
 
+use serde::{Deserialize, Serialize};
+
 use super::exports::Exports;
 use super::python::program::Program;
 use super::script::requests::Requests;
 use super::{Breach, Language, NearMiss, Suppression, Tag};
 use crate::text::TextRange;
 
+/// Under another name, or serde would try to borrow it from its input.
+type KnownLanguage = &'static Language;
+
 /// Every list is in source order.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct FileFacts {
-    pub language: &'static Language,
+    #[serde(with = "by_extension")]
+    pub language: KnownLanguage,
     /// The first line with text on it, where findings about the whole file stand.
     pub first_line: TextRange,
     /// Where a comment about the whole file goes.
@@ -32,8 +38,11 @@ pub struct FileFacts {
     /// Test code in a file that is not a test file, such as a `#[cfg(test)]` module.
     pub tests: Vec<TextRange>,
     /// This and the next two are filled on first use.
+    #[serde(skip)]
     pub exports: OnceLock<Exports>,
+    #[serde(skip)]
     pub program: OnceLock<Result<Program, String>>,
+    #[serde(skip)]
     pub requests: OnceLock<Result<Requests, String>>,
 }
 
@@ -68,7 +77,7 @@ impl FileFacts {
 pub type UnitId = usize;
 
 /// A function, method or class.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Unit {
     /// Qualified within its file: `Client.load`.
     pub symbol: Box<str>,
@@ -88,7 +97,7 @@ impl Unit {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum UnitKind {
     Function,
     Method,
@@ -96,7 +105,7 @@ pub enum UnitKind {
 }
 
 /// Why a unit needs no tag.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Plumbing {
     AssigningConstructor,
     MagicMethod,
@@ -109,7 +118,7 @@ pub enum Plumbing {
     Delegation,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct RaiseSite {
     /// The class, with an import alias undone.
     pub class: Box<str>,
@@ -140,7 +149,7 @@ impl RaiseSite {
 }
 
 /// Where a file takes a raised name from.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Origin {
     /// Defined here, imported by a relative path, or bound in a way that the file does not show.
     Nearby,
@@ -151,7 +160,7 @@ pub enum Origin {
 }
 
 /// The condition under which a raise happens.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Guard {
     If(TextRange),
     Unless(TextRange),
@@ -159,7 +168,7 @@ pub enum Guard {
 }
 
 /// A class, or anything else that can be raised by name.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Definition {
     pub name: Box<str>,
     pub range: TextRange,
@@ -170,7 +179,7 @@ pub struct Definition {
 }
 
 /// Another name for a class, which other files can import.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Alias {
     pub name: Box<str>,
     pub original: Box<str>,
@@ -193,4 +202,18 @@ pub(super) fn is_in(ranges: &[TextRange], offset: usize) -> bool {
     ranges[..ranges.partition_point(|range| range.start() <= offset)]
         .last()
         .is_some_and(|range| offset < range.end())
+}
+
+mod by_extension {
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    use super::{KnownLanguage, Language};
+
+    pub fn serialize<S: Serializer>(language: &KnownLanguage, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(language.extensions[0])
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<KnownLanguage, D::Error> {
+        Language::of_extension(<&str>::deserialize(from)?).ok_or(de::Error::custom("no language"))
+    }
 }

@@ -101,6 +101,18 @@ impl Language {
         config: &Config,
         parser: &mut Reparser,
     ) -> Result<FileFacts, String> {
+        text::check_size(text.len() as u64)?;
+        crate::guard::caught(|| self.facts(path, text, config, parser))
+    }
+
+    /// As `analyse`, with no guard.
+    pub fn facts(
+        &'static self,
+        path: &str,
+        text: &str,
+        config: &Config,
+        parser: &mut Reparser,
+    ) -> Result<FileFacts, String> {
         let mut outline =
             (self.outline)(text, Options { error_values: config.error_values }, parser)?;
         outline.attach_comments(text);

@@ -1,10 +1,12 @@
 //! `reqlens: ignore[rule] reason` and `reqlens: ignore-file[rule] reason`.
 
+use serde::{Deserialize, Serialize};
+
 use super::Outline;
 use crate::text::{self, TextRange};
 
 /// One rule named in a suppression comment.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Suppression {
     pub rule: Box<str>,
     pub range: TextRange,

@@ -3,13 +3,14 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 
 use super::outline::Mark;
 use super::{Comment, Outline, UnitId};
 use crate::config::TagPattern;
 use crate::text::{self, TextRange};
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Tag {
     pub target: TagTarget,
     /// The target as it is written.
@@ -24,7 +25,7 @@ pub struct Tag {
     pub is_inherited: bool,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TagTarget {
     Requirement(Box<str>),
     /// `@spec exclude <reason>`
@@ -44,11 +45,11 @@ const SPEC: &str = "@spec";
 const MARKERS: [&str; 3] = [SPEC, "@need-ids:", "req-Id:"];
 
 /// A marker that is nearly one of ours, and so tags nothing.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct NearMiss {
     pub marker: TextRange,
     pub written: Box<str>,
-    pub meant: &'static str,
+    pub meant: Box<str>,
     pub id: Box<str>,
 }
 
@@ -139,7 +140,7 @@ fn near_miss(text: &str, line: &str, marker: std::ops::Range<usize>) -> Option<N
     Some(NearMiss {
         marker: TextRange::within(text, written),
         written: written.into(),
-        meant,
+        meant: meant.into(),
         id: id.into(),
     })
 }

@@ -20,19 +20,30 @@ pub fn read(path: &Path) -> io::Result<String> {
     read_with_encoding(path).map(|(text, _)| text)
 }
 
+pub fn check_size(bytes: u64) -> Result<(), String> {
+    if bytes > MAX_FILE_BYTES {
+        return Err(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20));
+    }
+    Ok(())
+}
+
 /// A binary file is an error of kind `InvalidData`.
 pub fn read_with_encoding(path: &Path) -> io::Result<(String, Encoding)> {
     let metadata = path.metadata()?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    if metadata.len() > MAX_FILE_BYTES {
-        return Err(io::Error::other(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
-    }
+    check_size(metadata.len()).map_err(io::Error::other)?;
     let (text, encoding) = decode(std::fs::read(path)?);
     // One stray NUL does not make a source file binary.
     let head = &text.as_bytes()[..text.len().min(4096)];
     if head.contains(&0) && head.iter().filter(|&&byte| byte < b'\t').count() * 50 > head.len() {
+        let is_wide = |pair: &[u8]| pair.contains(&0) && pair.iter().any(u8::is_ascii_graphic);
+        if head.chunks(2).filter(|pair| is_wide(pair)).count() * 4 > head.len() {
+            return Err(io::Error::other(
+                "it looks like UTF-16 without a byte-order mark; save it as UTF-8",
+            ));
+        }
         return Err(io::Error::new(ErrorKind::InvalidData, "it is a binary file"));
     }
     Ok((text, encoding))

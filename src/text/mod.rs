@@ -12,12 +12,13 @@ mod words;
 pub mod yaml;
 
 pub use buffer::Buffer;
-pub use encoding::{Encoding, decode, read, read_with_encoding};
+pub use encoding::{Encoding, check_size, decode, read, read_with_encoding};
 pub use lines::{
     Columns, LineColumn, Text, indentation, line_at, line_end, line_start, lines, next_line_start,
 };
 pub use path::{WorkspacePath, normalize};
 pub use range::{TextEdit, TextRange};
 pub use words::{
-    counted, identifiers, is_identifier_char, nearest, one_line, whole_words, words_of,
+    counted, identifiers, is_identifier_char, marked_identifiers, nearest, one_line, whole_words,
+    words_of,
 };

@@ -2,11 +2,25 @@
 
 pub fn is_identifier_char(c: char) -> bool {
     // Scripts without case set a name against its neighbours with no space between.
-    c == '_' || c.is_ascii_digit() || c.is_lowercase() || c.is_uppercase()
+    c == '_'
+        || c.is_ascii_alphanumeric()
+        || (!c.is_ascii() && (c.is_lowercase() || c.is_uppercase()))
 }
 
 pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c| !is_identifier_char(c)).filter(|word| !word.is_empty())
+}
+
+/// The identifiers with an ASCII capital or `_` in them. They are few in prose, so this skips
+/// from one to the next.
+pub fn marked_identifiers(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let mark = rest.bytes().position(|byte| byte.is_ascii_uppercase() || byte == b'_')?;
+        let word = &rest[rest[..mark].trim_end_matches(is_identifier_char).len()..];
+        rest = rest[mark..].trim_start_matches(is_identifier_char);
+        Some(&word[..word.len() - rest.len()])
+    })
 }
 
 /// The offsets where `word` stands, and not as a part of a longer identifier.

@@ -87,6 +87,8 @@ pub struct Source {
     /// The error is why it could not be analysed.
     pub facts: Result<Arc<FileFacts>, String>,
     pub role: Role,
+    /// Of its facts in the cache.
+    pub(super) key: super::cache::Key,
     pub(super) stamp: Option<Stamp>,
 }
 

@@ -3,6 +3,7 @@
 //! The walk is done here, with the `ignore` crate's matchers, because the ignored folders matter
 //! too: needs.json is built into one.
 
+use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -41,6 +42,10 @@ const FOREIGN_MARKERS: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
 
 /// A root with more entries than this is not one project.
 const MAX_ENTRIES: usize = 1_000_000;
+/// A home folder without a config is seldom meant as one, so its walk is given up much sooner.
+const MAX_HOME_ENTRIES: usize = 20_000;
+/// How many folders are read between two looks at the limit.
+const BATCH: usize = 256;
 
 /// Every list is sorted.
 #[derive(Clone, Debug, Default)]
@@ -58,8 +63,8 @@ pub struct Listing {
     /// Folders with an `openspec` folder in them.
     pub openspec_bases: Vec<WorkspacePath>,
     pub archived_changes: Vec<WorkspacePath>,
-    /// The walk was given up.
-    pub too_large: bool,
+    /// The limit at which the walk was given up.
+    pub exceeded: Option<usize>,
     root: PathBuf,
     passed_over: FxHashSet<WorkspacePath>,
     ignores: FxHashMap<WorkspacePath, Ignores>,
@@ -85,19 +90,24 @@ enum Entry {
 }
 
 impl Listing {
-    pub fn read(root: &Path) -> Self {
+    pub fn read(root: &Path, is_configured: bool) -> Self {
+        let home = std::env::home_dir().and_then(|home| dunce::canonicalize(home).ok());
+        let is_home = !is_configured && home.is_some_and(|home| home.starts_with(root));
+        let limit = if is_home { MAX_HOME_ENTRIES } else { MAX_ENTRIES };
         let mut listing = Self { root: root.to_owned(), ..Self::default() };
         let mut followed = FxHashSet::default();
-        let mut level = vec![(WorkspacePath::default(), outer_ignores(root))];
-        while !level.is_empty() && !listing.too_large {
+        let mut level = VecDeque::from([(WorkspacePath::default(), outer_ignores(root))]);
+        while !level.is_empty() && listing.exceeded.is_none() {
             let read = |(path, ignores): (WorkspacePath, Ignores)| {
                 (read_folder(root, &path, ignores), path)
             };
-            let folders: Vec<_> = std::mem::take(&mut level).into_par_iter().map(read).collect();
+            let batch: Vec<_> = level.drain(..level.len().min(BATCH)).collect();
+            let folders: Vec<_> = batch.into_par_iter().map(read).collect();
             for (folder, path) in folders {
                 listing.add(path, folder, &mut level, &mut followed);
             }
-            listing.too_large = listing.files.len() + listing.folders.len() > MAX_ENTRIES;
+            listing.exceeded =
+                (listing.files.len() + listing.folders.len() > limit).then_some(limit);
         }
         Self::summed_up(listing)
     }
@@ -168,7 +178,7 @@ impl Listing {
         &mut self,
         path: WorkspacePath,
         folder: Folder,
-        next: &mut Vec<(WorkspacePath, Ignores)>,
+        next: &mut VecDeque<(WorkspacePath, Ignores)>,
         followed: &mut FxHashSet<PathBuf>,
     ) {
         let Folder::Listed(ignores, entries) = folder else {
@@ -183,12 +193,12 @@ impl Listing {
         for (child, entry) in entries {
             match entry {
                 Entry::File => self.files.push(child),
-                Entry::Folder => next.push((child, ignores.clone())),
+                Entry::Folder => next.push_back((child, ignores.clone())),
                 Entry::Link(target) => {
                     if !followed.iter().any(|seen| target.starts_with(seen))
                         && followed.insert(target)
                     {
-                        next.push((child, ignores.clone()));
+                        next.push_back((child, ignores.clone()));
                     }
                 }
                 Entry::IgnoredFolder => {
@@ -247,7 +257,8 @@ fn read_folder(root: &Path, path: &WorkspacePath, mut ignores: Ignores) -> Folde
             }
             (_, Some(target)) if is_folder => Entry::Link(target),
             _ if is_folder => Entry::Folder,
-            (_, target) if kind.is_file() || target.is_some() => Entry::File,
+            // A pipe or a socket is listed, so that it is reported if its name makes it a source.
+            (_, target) if !kind.is_symlink() || target.is_some() => Entry::File,
             _ => return None,
         };
         Some((path.join(name)?, entry))

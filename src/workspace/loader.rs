@@ -8,16 +8,17 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::cache::{self, Cache};
 use super::citations::Layer;
 use super::discovery::Discovery;
-use super::disk::{Built, Index, Page, Stamp};
+use super::disk::{Built, Index, Stamp};
 use super::modules::Modules;
 use super::{Disk, Listing, Problem, Role, Source, scope};
-use crate::catalogue::{Catalogue, Document, OpenSpecFile, Requirement, needs_json};
-use crate::config::{self, Markup, Overrides};
-use crate::sphinx::{self, SphinxProject};
+use crate::catalogue::needs_json;
+use crate::config::{self, Overrides};
+use crate::sphinx;
 use crate::syntax::{Language, Reparser};
-use crate::text::{self, Text, WorkspacePath};
+use crate::text::{self, WorkspacePath};
 
 pub struct Loader {
     overrides: Overrides,
@@ -26,6 +27,8 @@ pub struct Loader {
     attempt: Option<(PathBuf, Option<Stamp>, Option<String>)>,
     /// Source files that `Disk::sources` lacks or has in an older state.
     unread: Vec<(WorkspacePath, &'static Language)>,
+    /// Held while all sources are being read.
+    cache: Option<Cache>,
 }
 
 impl Loader {
@@ -36,6 +39,7 @@ impl Loader {
             disk: Disk { root, ..Disk::default() },
             attempt: None,
             unread: Vec::new(),
+            cache: None,
         }
     }
 
@@ -63,8 +67,11 @@ impl Loader {
         let unread = existed
             .filter_map(|(path, _)| Some((path.clone(), Language::of_extension(path.extension())?)))
             .collect();
-        let mut loader = Self { overrides: Overrides::default(), disk, attempt: None, unread };
-        loader.read_documents(&|path, stamp| stamp.is_some() && !past.contains_key(path), true);
+        let mut loader =
+            Self { overrides: Overrides::default(), disk, attempt: None, unread, cache: None };
+        loader
+            .disk
+            .read_documents(&|path, stamp| stamp.is_some() && !past.contains_key(path), true);
         loader.read_sources(usize::MAX);
         loader.disk
     }
@@ -87,10 +94,10 @@ impl Loader {
             Err(error) => disk.problems.push(Problem::Config(format!("{error:#}"))),
         }
         disk.config_file = config::file_of(&disk.root, &self.overrides);
-        let mut listing = Listing::read(&disk.root);
-        if listing.too_large {
+        let mut listing = Listing::read(&disk.root, disk.config_file.is_some());
+        if let Some(limit) = listing.exceeded {
             let root = disk.root.display();
-            disk.problems.push(Problem::TooLarge(format!("{root} holds over a million files\nhelp: run reqlens in one project, or put a reqlens.toml there")));
+            disk.problems.push(Problem::TooLarge(format!("{root} holds over {limit} files and folders\nhelp: run reqlens in one project, or name it with `--root DIR`")));
             listing = Listing::default();
         }
         disk.listing = Arc::new(listing);
@@ -131,12 +138,16 @@ impl Loader {
                 && stamp.is_some()
                 && stamp == Stamp::of(&absolute)
         };
-        self.read_catalogue(touched, files_changed);
-        self.read_documents(&is_current, files_changed);
+        let mut other = disk.clone();
+        rayon::join(
+            || self.read_catalogue(touched, files_changed),
+            || other.read_documents(&is_current, files_changed),
+        );
         let disk = &mut self.disk;
+        (disk.documents, disk.written, disk.specs) = (other.documents, other.written, other.specs);
         // Inside another directive, such as `only`, a need may be left out on purpose.
-        let mut written =
-            disk.written.catalogue.all().iter().filter(|need| {
+        let written =
+            disk.written.catalogue.all().par_iter().filter(|need| {
                 need.written().is_some_and(|written| written.directive.is_top_level())
             });
         disk.lacks_written_needs = disk
@@ -156,6 +167,8 @@ impl Loader {
                 None => self.unread.push((path.clone(), language)),
             }
         }
+        let is_from_scratch = kept.is_empty() && !self.overrides.no_cache;
+        self.cache = is_from_scratch.then(|| Cache::open(&disk.root, &disk.config)).flatten();
         disk.sources = Arc::new(kept);
         disk.settled = Some(Arc::default());
     }
@@ -165,7 +178,15 @@ impl Loader {
         let batch = self.unread.split_off(self.unread.len().saturating_sub(count));
         self.add_sources(batch);
         if self.unread.is_empty() && !self.disk.is_complete() {
-            self.disk.index = Arc::new(Index::new(&self.disk.sources));
+            let (sources, cache) = (&self.disk.sources, self.cache.take());
+            let facts = || {
+                sources
+                    .values()
+                    .filter_map(|it| Some((it.key, it.facts.as_deref().ok()?)))
+                    .collect::<Vec<_>>()
+            };
+            self.disk.index =
+                rayon::join(|| Index::new(sources), || cache?.store(&facts())).0.into();
             self.disk.settled = None;
         }
         self.unread.is_empty()
@@ -188,6 +209,7 @@ impl Loader {
             escaped.join("|")
         );
         let definition = regex::bytes::Regex::new(&definition).ok();
+        let mention = aho_corasick::AhoCorasick::new(names.iter().map(|name| name.as_bytes())).ok();
         let may_define = |(path, _): &(WorkspacePath, _)| {
             let matches = |text: String| {
                 let declares = || {
@@ -197,7 +219,10 @@ impl Loader {
                 declares()
                     || definition.as_ref().is_none_or(|regex| regex.is_match(text.as_bytes()))
             };
-            text::read(&path.absolute(root)).is_ok_and(matches)
+            let text = text::read(&path.absolute(root));
+            text.is_ok_and(|text| {
+                mention.as_ref().is_none_or(|it| it.is_match(&text)) && matches(text)
+            })
         };
         let likely;
         (likely, self.unread) =
@@ -222,11 +247,11 @@ impl Loader {
     }
 
     fn add_sources(&mut self, batch: Vec<(WorkspacePath, &'static Language)>) {
-        let disk = &self.disk;
+        let (disk, cache) = (&self.disk, self.cache.as_ref());
         let read: Vec<_> = batch
             .into_par_iter()
             .with_max_len(4)
-            .map(|(path, language)| (read_source(disk, &path, language), path))
+            .map(|(path, language)| (read_source(disk, &path, language, cache), path))
             .collect();
         Arc::make_mut(&mut self.disk.sources)
             .extend(read.into_iter().map(|(source, path)| (path, source)));
@@ -278,130 +303,30 @@ impl Loader {
             None => {}
         }
     }
-
-    fn read_documents(
-        &mut self,
-        is_current: &(dyn Fn(&WorkspacePath, Option<Stamp>) -> bool + Sync),
-        files_changed: bool,
-    ) {
-        let disk = &self.disk;
-        let read = |path: &WorkspacePath| {
-            let markup = Markup::of_extension(path.extension())?;
-            let page = match disk.documents.get(path).filter(|page| is_current(path, page.stamp)) {
-                Some(page) => page.clone(),
-                None => {
-                    let absolute = path.absolute(&disk.root);
-                    let stamp = Stamp::of(&absolute);
-                    let document = disk
-                        .read(path)
-                        .map(|text| disk.parse_document(path, Arc::new(Text::new(text)), markup));
-                    Page {
-                        document: document.map(Arc::new).map_err(|error| error.to_string()),
-                        counts: false,
-                        stamp,
-                    }
-                }
-            };
-            Some((path.clone(), Page { counts: disk.builds(path), ..page }))
-        };
-        let is_wanted = |path: &&WorkspacePath| {
-            scope::why_left_out(path, &disk.config, &disk.listing).is_none()
-        };
-        let mut pages: BTreeMap<_, _> =
-            disk.listing.files.par_iter().filter(is_wanted).filter_map(read).collect();
-
-        let includes = |page: &Page| {
-            page.document.iter().flat_map(|document| document.includes.clone()).collect::<Vec<_>>()
-        };
-        let mut included: Vec<_> =
-            pages.values().filter(|page| page.counts).flat_map(includes).collect();
-        while let Some(path) = included.pop() {
-            if let Some(page) = pages.get_mut(&path).filter(|page| !page.counts) {
-                page.counts = true;
-                included.extend(includes(page));
-            }
-        }
-        let layer = |old: &Arc<Layer>, is_wanted: fn(&Requirement) -> bool| {
-            let needs = |pages: &BTreeMap<WorkspacePath, Page>| -> Vec<_> {
-                let documents =
-                    pages.values().filter(|page| page.counts).flat_map(|page| &page.document);
-                documents
-                    .flat_map(|document| &document.needs)
-                    .filter(|need| is_wanted(need))
-                    .cloned()
-                    .collect()
-            };
-            let (before, now) = (needs(&disk.documents), needs(&pages));
-            let is_same = before.len() == now.len()
-                && before.iter().zip(&now).all(|(before, now)| Arc::ptr_eq(before, now));
-            let catalogue =
-                if is_same { old.catalogue.clone() } else { Arc::new(Catalogue::new(now)) };
-            if is_same && !files_changed {
-                old.clone()
-            } else {
-                Arc::new(Layer::new(catalogue, &disk.root, &disk.listing))
-            }
-        };
-        (self.disk.written, self.disk.specs) = (
-            layer(&disk.written, |need| need.spec.is_none()),
-            layer(&disk.specs, Requirement::is_current_spec),
-        );
-        self.disk.documents = Arc::new(pages);
-    }
 }
 
-impl Disk {
-    pub(super) fn parse_document(
-        &self,
-        path: &WorkspacePath,
-        text: Arc<Text>,
-        markup: Markup,
-    ) -> Document {
-        let markdown = &self.config.markdown;
-        if markdown.is_spec(path) && OpenSpecFile::of(path).is_none() {
-            return crate::catalogue::markdown::parse(
-                path,
-                text,
-                markdown.id_pattern.as_ref().map(|pattern| &pattern.0),
-            );
-        }
-        Document::parse(path, text, markup, sphinx::project_of(&self.sphinx, path))
-    }
-
-    /// Whether a document is a spec or a page of the docs. Without a Sphinx project, any can be.
-    pub fn builds(&self, path: &WorkspacePath) -> bool {
-        if let Some(file) = OpenSpecFile::of(path) {
-            return self
-                .listing
-                .openspec_bases
-                .iter()
-                .any(|base| **base == *file.base.trim_end_matches('/'));
-        }
-        if self.config.markdown.is_spec(path) {
-            return true;
-        }
-        let in_project = |project: &SphinxProject| project.builds(path);
-        if self.sphinx.is_empty() {
-            !path.in_test_folder()
-        } else {
-            sphinx::project_of(&self.sphinx, path).is_some_and(in_project)
-        }
-    }
-}
-
-fn read_source(disk: &Disk, path: &WorkspacePath, language: &'static Language) -> Source {
-    let absolute = path.absolute(&disk.root);
-    let stamp = Stamp::of(&absolute);
+fn read_source(
+    disk: &Disk,
+    path: &WorkspacePath,
+    language: &'static Language,
+    cache: Option<&Cache>,
+) -> Source {
+    let stamp = Stamp::of(&path.absolute(&disk.root));
     let text = disk.read(path);
-    let is_binary = text.as_ref().is_err_and(|error| error.kind() == ErrorKind::InvalidData);
-    let analyse =
-        |text: String| language.analyse(path, &text, &disk.config, &mut Reparser::default());
+    // Only these extensions are also those of a binary format, MPEG's.
+    let is_video = matches!(path.extension(), "ts" | "mts" | "MTS" | "TS")
+        && text.as_ref().is_err_and(|error| error.kind() == ErrorKind::InvalidData);
+    let key = cache.and(text.as_ref().ok()).map_or(0, |text| cache::key(path, text));
+    let analyse = |text: String| match cache.and_then(|cache| cache.get(key)) {
+        Some(facts) => Ok(facts),
+        None => language.analyse(path, &text, &disk.config, &mut Reparser::default()),
+    };
     let facts = text.map_err(|error| error.to_string()).and_then(analyse).map(Arc::new);
     let says_generated = facts.as_ref().is_ok_and(|facts| facts.generated);
-    let role = if is_binary {
+    let role = if is_video {
         Role::Unchecked("it is a binary file")
     } else {
         Role::of(path, language, says_generated, &disk.config, &disk.listing)
     };
-    Source { facts, role, stamp }
+    Source { facts, role, key, stamp }
 }

@@ -3,12 +3,14 @@
 //! A [`Loader`] reads the disk into a [`Disk`]; [`OpenFiles`] lays the editor's buffers over it.
 //! Knows nothing of rules or of the protocol.
 
+mod cache;
 mod citations;
 mod coverage;
 mod definitions;
 mod derived;
 mod discovery;
 mod disk;
+mod documents;
 mod listing;
 mod loader;
 mod modules;

@@ -123,6 +123,7 @@ impl Tracked {
                     facts,
                     role: Role::of(path, language, says_generated, &disk.config, &disk.listing),
                     stamp: None,
+                    key: 0,
                 }
             });
         let is_new_page = || {

@@ -23,6 +23,8 @@ const LONGEST_BURST: Duration = Duration::from_millis(400);
 /// Network mounts send no events, so needs.json is also looked at this often. A problem that
 /// lasts this long is no longer a build in progress.
 const POLL: Duration = Duration::from_millis(1500);
+/// Without watches, the rest between two looks at the whole project is this many times a look.
+const BLIND_REST: u32 = 200;
 /// How many files are parsed between two looks at what the open files are waiting for.
 const BATCH: usize = 32;
 
@@ -92,6 +94,7 @@ struct State {
     watched: FxHashSet<PathBuf>,
     /// A folder could not be watched, so the whole project is polled.
     blind: bool,
+    survey_time: Duration,
     /// When the first event that is not handled yet came.
     stale_since: Option<Instant>,
     touched: FxHashSet<PathBuf>,
@@ -105,8 +108,8 @@ struct State {
 
 impl Worker {
     fn run(mut self) {
-        self.reload();
-        let mut last_poll = Instant::now();
+        self.guarded_reload();
+        let (mut last_poll, mut last_reload) = (Instant::now(), Instant::now());
         while !self.state.stopped {
             let wait = if self.state.stale_since.is_some() {
                 QUIET
@@ -127,20 +130,36 @@ impl Worker {
                 .is_some_and(|since| is_quiet || since.elapsed() > LONGEST_BURST);
             if last_poll.elapsed() >= POLL {
                 last_poll = Instant::now();
-                is_due |= self.state.blind || self.loader.catalogue_changed();
+                is_due |= self.loader.catalogue_changed()
+                    || (self.state.blind
+                        && last_reload.elapsed() > self.state.survey_time * BLIND_REST);
             }
             if is_due {
-                self.reload();
+                self.guarded_reload();
+                last_reload = Instant::now();
             }
             self.tell_problems();
         }
     }
 
+    /// After a fault, the next event brings another try.
+    fn guarded_reload(&mut self) {
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.reload())).ok();
+    }
+
     fn reload(&mut self) {
         self.state.stale_since = None;
-        self.survey();
+        let started = Instant::now();
+        self.loader.survey(&std::mem::take(&mut self.state.touched));
+        self.state.survey_time = started.elapsed();
         if !self.state.was_complete {
             self.publish();
+        }
+        // A file can have appeared in a folder just before the watch on it began.
+        if self.rearm() {
+            self.state.stale_since.get_or_insert_with(Instant::now);
+        }
+        if !self.state.was_complete {
             // A project without requirements costs no parsing until something asks for it.
             let disk = self.loader.disk();
             self.state.is_needed |= disk.has_work();
@@ -167,20 +186,17 @@ impl Worker {
         }
     }
 
-    fn survey(&mut self) {
-        self.loader.survey(&std::mem::take(&mut self.state.touched));
-        // A file can have appeared in a folder just before the watch on it began.
-        if self.rearm() {
-            self.state.stale_since.get_or_insert_with(Instant::now);
-        }
-    }
-
     fn publish(&self) {
         let disk = self.loader.disk();
         let layers =
             disk.built.iter().map(|built| &built.layer).chain([&disk.written, &disk.specs]);
+        // The first diagnostics do not wait for the indexes, and no later keystroke does.
+        let send = || (self.send)(Update::Disk(Box::new(disk.clone())));
+        if !disk.is_complete() {
+            return send();
+        }
         layers.for_each(|layer| layer.catalogue.warm());
-        (self.send)(Update::Disk(Box::new(disk.clone())));
+        send();
     }
 
     fn note(&mut self, signal: Signal) {

@@ -48,6 +48,7 @@ impl Editor {
     pub fn start_at(root: &Path, mut params: Value) -> Self {
         let mut server = Command::new(BINARY)
             .args(["serve", "--stdio"])
+            .env("REQLENS_CACHE_DIR", crate::fixture::CACHE)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()

@@ -19,6 +19,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_reqlens");
+pub const CACHE: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/cache");
 pub const NO_NEEDS: &str = "//- /needs.json\n{\"needs\": {}}\n";
 
 pub struct Project {
@@ -205,6 +206,7 @@ pub fn run_in(folder: &Path, arguments: &[&str]) -> Output {
         .args(arguments)
         .current_dir(folder)
         .env("NO_COLOR", "1")
+        .env("REQLENS_CACHE_DIR", CACHE)
         .output()
         .unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();

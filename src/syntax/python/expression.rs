@@ -252,6 +252,8 @@ impl<'a> Reader<'a> {
             };
             let is_text = |expr: &Expr| matches!(expr, Expr::Literal(_) | Expr::Joined(_));
             let operator = std::mem::take(&mut operator);
+            // A dict's keys are not what is taken from it.
+            parts.pop_if(|last| operator == ":" && matches!(last, Expr::Literal(_)));
             let joins = operator == "+" || (operator.is_empty() && is_text(&operand));
             let binds = matches!(operator, ":=" | "as");
             let before = parts.pop_if(|last| joins || (binds && !matches!(last, Expr::Bind(_))));

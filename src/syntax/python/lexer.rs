@@ -58,7 +58,10 @@ pub fn lex(text: &str) -> Result<Lexed, String> {
 }
 
 pub fn leading_name(code: &str) -> Option<&str> {
-    let end = code.find(|c: char| c != '_' && !c.is_alphanumeric()).unwrap_or(code.len());
+    let ascii =
+        code.bytes().take_while(|&byte| byte == b'_' || byte.is_ascii_alphanumeric()).count();
+    let end = code.len()
+        - code[ascii..].trim_start_matches(|c: char| c == '_' || c.is_alphanumeric()).len();
     Some(&code[..end]).filter(|name| name.starts_with(|c: char| !c.is_ascii_digit()))
 }
 
