@@ -82,10 +82,11 @@ impl Document {
         let needs = &self.needs;
         let suppression = |&comment: &TextRange| {
             suppression_in(&text, comment, || {
-                let next = needs
-                    .iter()
-                    .filter_map(|need| need.written())
-                    .find(|written| written.anchor.start() > comment.end());
+                let is_before = |need: &Arc<Requirement>| {
+                    need.written().is_some_and(|it| it.anchor.start() <= comment.end())
+                };
+                let next =
+                    needs.get(needs.partition_point(is_before)).and_then(|need| need.written());
                 TextRange::new(
                     comment.start(),
                     next.map_or(comment, |written| written.directive.range).end(),
@@ -102,9 +103,12 @@ impl Document {
         let begun = self.needs.partition_point(|need| {
             need.written().is_some_and(|written| written.directive.range.start() <= offset)
         });
-        self.needs[..begun].iter().rfind(|need| {
-            need.written().is_some_and(|written| written.directive.range.touches(offset))
-        })
+        let around = self.needs[..begun]
+            .iter()
+            .rev()
+            .filter_map(|need| Some((need, &need.written()?.directive)));
+        let mut around = around.take_while(|(_, it)| offset <= it.outer_end.max(it.range.end()));
+        around.find(|(_, directive)| directive.range.touches(offset)).map(|(need, _)| need)
     }
 }
 

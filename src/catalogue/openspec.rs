@@ -58,10 +58,14 @@ pub(super) fn parse(path: &WorkspacePath, file: OpenSpecFile, text: Arc<Text>) -
         );
     }
     for block in &blocks.all {
-        let owner = document.needs.iter().rposition(|need| {
-            need.written()
-                .is_some_and(|written| written.directive.range.touches(block.line.start()))
-        });
+        let range = |need: &super::Requirement| {
+            need.written().map(|written| written.directive.range).unwrap_or_default()
+        };
+        let begun =
+            document.needs.partition_point(|need| range(need).start() <= block.line.start());
+        let owner = begun
+            .checked_sub(1)
+            .filter(|&last| range(&document.needs[last]).touches(block.line.start()));
         let is_own_line = |index: &usize| {
             document.needs[*index]
                 .written()

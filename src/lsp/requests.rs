@@ -13,6 +13,7 @@ use super::convert::View;
 use super::server::Server;
 use super::{commands, handlers, overview};
 use crate::draft::Reservations;
+use crate::syntax::Language;
 use crate::text::{TextRange, WorkspacePath};
 
 const REQUEST_FAILED: i64 = -32803;
@@ -101,7 +102,9 @@ impl Server {
                     respond(request.reply, Ok(Value::Null));
                     return None;
                 };
-                let only = matches!(handler, Handler::File(_)).then_some(&path);
+                // What a document says of code, and can cite, comes from any source file.
+                let is_source = Language::of_extension(path.extension()).is_some();
+                let only = (is_source && matches!(handler, Handler::File(_))).then_some(&path);
                 let Some(view) =
                     self.view(index).filter(|view| self.projects[index].is_ready(view, only))
                 else {

@@ -57,12 +57,9 @@ fn check(
         };
         let twins =
             shelf.with_id(&need.id).filter_map(|twin| comparable(twin)).filter(shares_scope);
-        let Some(first) = twins
-            .min_by_key(|twin| (&twin.path, twin.anchor))
-            .filter(|first| (&first.path, first.anchor) < (path, own.anchor))
-        else {
-            continue;
-        };
+        // They come in order but for those in open files, so the first is among the first few.
+        let earlier = twins.filter(|twin| (&twin.path, twin.anchor) < (path, own.anchor)).take(32);
+        let Some(first) = earlier.min_by_key(|twin| (&twin.path, twin.anchor)) else { continue };
         let line = |written: &Written| {
             snapshot.text(&written.path).map_or(0, |text| text.line_of(written.anchor.start())) + 1
         };

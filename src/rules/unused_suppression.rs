@@ -48,11 +48,20 @@ pub(super) fn apply(
     let is_off = |rule: Rule| {
         rule == UNUSED_SUPPRESSION || snapshot.config().rules.get(&rule) == Some(&Severity::Off)
     };
-    let mut unused = Vec::new();
-    for suppression in suppressions
-        .iter()
-        .filter(|suppression| !findings.iter().any(|finding| hides(suppression, finding)))
-    {
+    if suppressions.is_empty() {
+        return;
+    }
+    findings.sort_by_key(|finding| finding.range.start());
+    let (mut unused, mut is_hidden) = (Vec::new(), vec![false; findings.len()]);
+    for suppression in suppressions {
+        let first = findings.partition_point(|it| it.range.start() < suppression.covers.start());
+        let covered = (first..findings.len())
+            .take_while(|&at| suppression.covers.touches(findings[at].range.start()));
+        let hidden: Vec<_> = covered.filter(|&at| hides(suppression, &findings[at])).collect();
+        hidden.iter().for_each(|&at| is_hidden[at] = true);
+        if !hidden.is_empty() {
+            continue;
+        }
         let name = &*suppression.rule;
         let (problem, help) = match Rule::named(name) {
             Ok(rule) if is_off(rule) => continue,
@@ -69,6 +78,9 @@ pub(super) fn apply(
             Help::Text(help),
         ));
     }
-    findings.extend(unused);
-    findings.retain(|finding| !suppressions.iter().any(|suppression| hides(suppression, finding)));
+    let mut is_hidden = is_hidden.into_iter();
+    findings.retain(|_| is_hidden.next() != Some(true));
+    let own: Vec<_> =
+        suppressions.iter().filter(|it| *it.rule == *UNUSED_SUPPRESSION.name()).collect();
+    findings.extend(unused.into_iter().filter(|finding| !own.iter().any(|it| hides(it, finding))));
 }

@@ -69,7 +69,13 @@ impl Finder<'_> {
                 doubts[*item] = doubts[*item].or(doubt.as_ref().map(|place| (place, is_mention)));
             }
         }
-        let hidden = next.hidden.first().filter(|_| next.kind != LayerKind::Fastapi);
+        let hidden = match (layer.kind, next.kind) {
+            (LayerKind::GrpcClient, LayerKind::Openapi) => {
+                next.items.first().map(|route| &route.place)
+            }
+            (_, LayerKind::GrpcClient) => next.hidden.first().map(|(_, place)| place),
+            _ => None,
+        };
         let name = &next.name;
         for (own, item) in layer.items.iter().enumerate().filter(|(own, _)| !is_covered[*own]) {
             let what = called(layer, item);
@@ -78,7 +84,7 @@ impl Finder<'_> {
                 .as_ref()
                 .map(|it| (it, false))
                 .or(doubts[own])
-                .or(hidden.map(|it| (&it.1, false)));
+                .or(hidden.map(|it| (it, false)));
             let Some((place, is_mention)) = doubt else {
                 let (reason, cure) = match next.kind {
                     LayerKind::GrpcClient => (

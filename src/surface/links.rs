@@ -15,10 +15,7 @@ pub fn join(settings: &Layers, layers: &mut [Layer]) {
         let is_http = |layer: &Layer| layer.items.iter().all(|item| item.http.is_some());
         match (upper.kind, lower.kind) {
             // A route's links are its calls, and only source code shows those.
-            (LayerKind::GrpcClient, LayerKind::Fastapi) => {}
-            (LayerKind::GrpcClient, LayerKind::Openapi) => {
-                lower.hidden.push((String::new(), lower.items[0].place.clone()))
-            }
+            (LayerKind::GrpcClient, LayerKind::Fastapi | LayerKind::Openapi) => {}
             _ if is_http(upper) && is_http(lower) => by_url(upper, lower),
             _ => by_key(upper, lower, settings[before].loose || settings[index].loose),
         }

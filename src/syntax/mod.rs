@@ -33,6 +33,9 @@ use self::outline::{Comment, Outline};
 use crate::config::Config;
 use crate::text::{self, Text, TextEdit, TextRange, WorkspacePath};
 
+/// The most classes, and the most raises, in one file. Each raise is compared with each class.
+const MAX_SITES: usize = 20_000;
+
 pub static LANGUAGES: &[&Language] = &[
     &python::PYTHON,
     &rust::RUST,
@@ -115,6 +118,9 @@ impl Language {
     ) -> Result<FileFacts, String> {
         let mut outline =
             (self.outline)(text, Options { error_values: config.error_values }, parser)?;
+        if outline.definitions.len().max(outline.raises.len()) > MAX_SITES {
+            return Err(format!("it has more than {MAX_SITES} classes or raises"));
+        }
         outline.attach_comments(text);
         let first_line = text::lines(text).find(|line| !line.trim().is_empty());
         let first_line = first_line.map(|line| TextRange::within(text, line)).unwrap_or_default();

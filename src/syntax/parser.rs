@@ -4,6 +4,10 @@ use std::cell::RefCell;
 
 use tree_sitter::{InputEdit, Language, Node, Parser, Point, Tree};
 
+/// A tree takes up to 300 bytes a token. Counting first makes the refusal quick, and the same
+/// whether or not there is an earlier tree.
+const MAX_TOKENS: usize = 2_000_000;
+
 /// Holds a file's last tree. Open files keep theirs; a file on disk uses a new one and drops it.
 ///
 /// The edit is found by comparing the old and the new source, and not taken from the client,
@@ -36,6 +40,12 @@ impl Reparser {
 }
 
 pub(super) fn parse(grammar: &Language, source: &[u8], old: Option<&Tree>) -> Result<Tree, String> {
+    let is_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii();
+    let is_token =
+        |pair: &&[u8]| !(pair[1].is_ascii_whitespace() || is_word(pair[0]) && is_word(pair[1]));
+    if source.len() > MAX_TOKENS && source.windows(2).filter(is_token).count() > MAX_TOKENS {
+        return Err(format!("it is too large to parse, with over {MAX_TOKENS} words and signs"));
+    }
     PARSER.with_borrow_mut(|parser| {
         // Setting the language also resets the parser.
         parser.set_language(grammar).map_err(|error| error.to_string())?;

@@ -27,6 +27,7 @@ pub struct Editor {
     published: BTreeMap<String, Value>,
     /// Every message that the server started, in order.
     pub log: Vec<Value>,
+    pub responses: Vec<Value>,
 }
 
 pub fn full_capabilities() -> Value {
@@ -45,14 +46,14 @@ impl Editor {
         Self::start_at(&project.root, json!({"capabilities": full_capabilities()}))
     }
 
-    pub fn start_at(root: &Path, mut params: Value) -> Self {
-        let mut server = Command::new(BINARY)
-            .args(["serve", "--stdio"])
-            .env("REQLENS_CACHE_DIR", crate::fixture::CACHE)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
+    pub fn start_at(root: &Path, params: Value) -> Self {
+        let mut command = Command::new(BINARY);
+        command.args(["serve", "--stdio"]).env("REQLENS_CACHE_DIR", crate::fixture::CACHE);
+        Self::run(command, root, params)
+    }
+
+    pub fn run(mut command: Command, root: &Path, mut params: Value) -> Self {
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, incoming) = channel();
         std::thread::spawn(move || {
@@ -68,6 +69,7 @@ impl Editor {
             buffers,
             published,
             log: Vec::new(),
+            responses: Vec::new(),
         };
         params["rootUri"] = editor.uri("").into();
         editor.capabilities = editor.request("initialize", params)["capabilities"].take();
@@ -102,11 +104,23 @@ impl Editor {
         self.send_bytes(&frame(
             &json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}).to_string(),
         ));
-        loop {
-            if let Some(response) = self.receive(method).filter(|response| response["id"] == id) {
-                return response;
-            }
-        }
+        self.response(id as i64)
+    }
+
+    pub fn response(&mut self, id: i64) -> Value {
+        self.wait("a response", |editor| {
+            editor.responses.iter().rfind(|it| it["id"] == id).cloned()
+        })
+    }
+
+    /// Returns once the project is read and all that the edits so far cause has been published.
+    pub fn settle(&mut self) {
+        // Publishing follows the batch of messages that the first came in, and so precedes the last.
+        (0..3).for_each(|_| drop(self.request("workspace/symbol", json!({"query": "?"}))));
+    }
+
+    pub fn text_of(&self, path: &str) -> String {
+        self.buffers[path].0.clone()
     }
 
     #[track_caller]
@@ -217,6 +231,10 @@ impl Editor {
             .iter()
             .find(|action| text(&action["title"]).starts_with(title))
             .unwrap_or_else(|| panic!("no `{title}` in {actions:#?}"));
+        self.carry_out(action);
+    }
+
+    pub fn carry_out(&mut self, action: &Value) {
         self.apply(&action["edit"]);
         if action["command"].is_object() {
             self.request("workspace/executeCommand", action["command"].clone());
@@ -275,20 +293,20 @@ impl Editor {
         }
     }
 
-    fn current(&self, path: &str) -> Option<Vec<Value>> {
+    pub fn current(&self, path: &str) -> Option<Vec<Value>> {
         let latest = self.published.get(path).filter(|latest| {
             self.buffers.get(path).is_none_or(|&(_, version)| latest["version"] == version)
         })?;
         latest["diagnostics"].as_array().cloned()
     }
 
-    /// Takes one message, and returns it if it is a response.
+    /// Takes one message.
     #[track_caller]
-    fn receive(&mut self, awaited: &str) -> Option<Value> {
+    fn receive(&mut self, awaited: &str) {
         let Ok(message) = self.incoming.recv_timeout(HANG) else {
             panic!("gave up on {awaited}; last published: {:#?}", self.published);
         };
-        let Some(method) = message["method"].as_str() else { return Some(message) };
+        let Some(method) = message["method"].as_str() else { return self.responses.push(message) };
         assert!(!message.to_string().contains("internal error"), "{message}");
         if method == "textDocument/publishDiagnostics" {
             self.published
@@ -305,7 +323,6 @@ impl Editor {
             ));
         }
         self.log.push(message);
-        None
     }
 }
 

@@ -181,6 +181,15 @@ impl Project {
 
 impl Output {
     #[track_caller]
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+        let code = output.status.code().unwrap_or_else(|| panic!("{}: {stderr}", output.status));
+        Self { code, stdout, stderr }
+    }
+
+    #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout)
             .unwrap_or_else(|error| panic!("{error}\n{}\n{}", self.stdout, self.stderr))
@@ -202,19 +211,9 @@ pub fn assert_holds(text: &str, parts: &[&str]) {
 }
 
 pub fn run_in(folder: &Path, arguments: &[&str]) -> Output {
-    let output = Command::new(BINARY)
-        .args(arguments)
-        .current_dir(folder)
-        .env("NO_COLOR", "1")
-        .env("REQLENS_CACHE_DIR", CACHE)
-        .output()
-        .unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Output {
-        code: output.status.code().expect("not killed by a signal"),
-        stdout: text(output.stdout),
-        stderr: text(output.stderr),
-    }
+    let mut command = Command::new(BINARY);
+    command.args(arguments).current_dir(folder).env("NO_COLOR", "1");
+    Output::of(command.env("REQLENS_CACHE_DIR", CACHE))
 }
 
 /// `7-16 uncovered-raise` for a line of carets.

@@ -97,3 +97,114 @@ fn editor_settings_apply_without_a_restart() {
     let status = editor.expect_message("reqlens/status", r#""covered":1,"total":1"#);
     assert_eq!(status["projects"][0]["message"], "1 requirement from other.json");
 }
+
+const RAISER: &str = "//- /a.py\n# reqlens: ignore-file[uncited-file] a test\nraise LateError()";
+const CLASS: &str = "class LateError(Exception): ...";
+
+#[test]
+fn a_deleted_or_renamed_file_loses_its_findings_and_its_classes() {
+    let project =
+        Project::with_needs(&[], &format!("{RAISER}\n//- /errors.py\n{CLASS}\nraise OSError"));
+    let mut editor = Editor::start(&project);
+    editor.open("a.py");
+    editor.open("errors.py");
+    editor.expect("errors.py", &["uncited-file"]);
+    editor.settle();
+    fs::rename(project.path("errors.py"), project.path("errors.txt")).unwrap();
+    editor.expect("errors.py", &[]);
+    editor.expect("a.py", &[]);
+    // Typing in its buffer brings it back.
+    editor.replace("errors.py", "OSError", "KeyError");
+    editor.expect("a.py", &["uncovered-raise"]);
+    editor.save("errors.py");
+    editor.settle();
+    editor.close("errors.py");
+    fs::remove_file(project.path("errors.py")).unwrap();
+    editor.expect("a.py", &[]);
+}
+
+#[test]
+fn a_checkout_that_changes_5000_files() {
+    let project = Project::with_needs(&[], RAISER);
+    for step in [
+        &["init", "-qb", "main"][..],
+        &["add", "."],
+        &["commit", "-qm", "A"],
+        &["checkout", "-qb", "large"],
+    ] {
+        project.git(step);
+    }
+    (0..5000).for_each(|index| project.write(&format!("p{}/m{index}.py", index % 50), "X = 1"));
+    project.write("p49/deep/errors.py", CLASS);
+    for step in [&["add", "."][..], &["commit", "-qm", "B"], &["checkout", "-q", "main"]] {
+        project.git(step);
+    }
+    let mut editor = Editor::start(&project);
+    editor.open("a.py");
+    for (branch, rules) in [
+        ("main", &[][..]),
+        ("large", &["uncovered-raise"]),
+        ("main", &[]),
+        ("large", &["uncovered-raise"]),
+    ] {
+        project.git(&["checkout", "-q", branch]);
+        editor.expect("a.py", rules);
+    }
+    // The new folders are watched.
+    project.write("p49/deep/errors.py", "");
+    editor.expect("a.py", &[]);
+}
+
+/// While the server is stopped, the kernel's queue fills up and the one event that matters is lost.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_change_that_is_lost_in_an_overflow() {
+    use std::io::Write;
+
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let project =
+        Project::with_needs(&[], &format!("{RAISER}\n//- /errors.py\n//- /0.log\n//- /1.log"));
+    let mut editor = Editor::start(&project);
+    editor.open("a.py");
+    editor.settle();
+    project.write("errors.py", CLASS);
+    editor.expect("a.py", &["uncovered-raise"]);
+    let server = Pid::from_child(&editor.server);
+    kill_process(server, Signal::STOP).unwrap();
+    let limit: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events")
+        .unwrap()
+        .trim()
+        .parse()
+        .unwrap();
+    let mut logs = ["0.log", "1.log"].map(|name| fs::File::create(project.path(name)).unwrap());
+    (0..limit + 1000).for_each(|index| logs[index % 2].write_all(b".").unwrap());
+    project.write("errors.py", "");
+    kill_process(server, Signal::CONT).unwrap();
+    editor.expect("a.py", &[]);
+}
+
+#[test]
+fn a_folder_that_is_made_anew_is_still_watched_and_reading_it_starts_no_loop() {
+    let project = Project::with_needs(&[], &format!("{RAISER}\n//- /pkg/errors.py\n{CLASS}"));
+    let mut editor = Editor::start_at(
+        &project.root,
+        serde_json::json!({"capabilities": {"workspace": {"codeLens": {"refreshSupport": true}}}}),
+    );
+    editor.open("a.py");
+    editor.expect("a.py", &["uncovered-raise"]);
+    fs::remove_dir_all(project.path("pkg")).unwrap();
+    project.write("pkg/errors.py", "");
+    editor.expect("a.py", &[]);
+    for round in 0..3 {
+        let class = if round % 2 == 0 { CLASS } else { "" };
+        project.write("pkg/new.tmp", class);
+        fs::rename(project.path("pkg/new.tmp"), project.path("pkg/errors.py")).unwrap();
+        editor.expect("a.py", &["uncovered-raise"][..usize::from(round % 2 == 0)]);
+    }
+    // A broken config is told of only once it has lasted, which is time for many rounds of a loop.
+    editor.log.clear();
+    project.write("reqlens.toml", "=");
+    editor.expect_message("window/showMessage", "reqlens.toml");
+    assert!(editor.messages("workspace/codeLens/refresh").len() < 8);
+}

@@ -1,8 +1,10 @@
 //! Raise sites: the class, where its name comes from, and the condition that guards it.
 
+use rustc_hash::FxHashSet;
+
 use super::imports::{self, Imports};
 use super::lexer::{Lexed, before_top_level, leading_name};
-use crate::syntax::{Definition, Guard, Origin, Outline, RaiseSite};
+use crate::syntax::{Guard, Origin, Outline, RaiseSite};
 use crate::text::{self, TextRange};
 
 const BUILTINS: &str = "ArithmeticError AssertionError AttributeError BaseException \
@@ -22,11 +24,16 @@ const BUILTINS: &str = "ArithmeticError AssertionError AttributeError BaseExcept
 pub fn collect(lexed: &Lexed, outline: &mut Outline) {
     let imports = imports::read(lexed);
     outline.aliases = imports.aliases(lexed);
-    let scope = Scope { imports: &imports, definitions: &outline.definitions };
+    let definitions = outline.definitions.iter().map(|definition| &*definition.name).collect();
+    let scope = Scope { imports: &imports, definitions };
     let code = &*lexed.code;
     for at in text::whole_words(code, "raise") {
+        if outline.raises.len() > crate::syntax::MAX_SITES {
+            break;
+        }
         outline.behavioural = true;
-        let statement = before_top_level(&code[at..text::line_end(code, at)], b';').trim_end();
+        let end = lexed.lines[lexed.line_index(at)].range.end().max(at + "raise".len());
+        let statement = before_top_level(&code[at..end], b';').trim_end();
         let mut operand = &statement["raise".len()..];
         // `raise A() if ready else B()` raises either.
         loop {
@@ -51,7 +58,7 @@ fn other_branch(operand: &str) -> Option<&str> {
 
 struct Scope<'a> {
     imports: &'a Imports,
-    definitions: &'a [Definition],
+    definitions: FxHashSet<&'a str>,
 }
 
 impl Scope<'_> {
@@ -63,8 +70,7 @@ impl Scope<'_> {
             Some(import) if index == 0 => import.rsplit('.').next().unwrap_or_default(),
             _ => path[index],
         };
-        let is_defined_here =
-            |name: &str| self.definitions.iter().any(|definition| &*definition.name == name);
+        let is_defined_here = |name: &str| self.definitions.contains(name);
         let capitalised = (0..path.len()).rfind(|&index| {
             original(index).trim_start_matches('_').starts_with(char::is_uppercase)
         });
@@ -130,7 +136,8 @@ fn dotted_path(mut code: &str) -> (Vec<&str>, &str) {
 fn guard(lexed: &Lexed, keyword: usize) -> Option<Guard> {
     let own = lexed.line_index(keyword);
     let above = |index: usize, indent: usize| {
-        (0..index).rfind(|&earlier| lexed.lines[earlier].indent < indent)
+        (0..if indent > 0 { index } else { 0 })
+            .rfind(|&earlier| lexed.lines[earlier].indent < indent)
     };
     let is_one_liner = lexed.code[lexed.lines[own].range.start()..keyword].contains(':');
     let header = if is_one_liner { own } else { above(own, lexed.lines[own].indent)? };
