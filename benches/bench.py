@@ -24,7 +24,7 @@ class Bench:
 
     def target(self, label: str, value: float, *, at_most: float) -> None:
         is_met = value <= at_most
-        self.note(f"{label}: {value:.2f} (at most {at_most:g}: {'met' if is_met else 'MISSED'})")
+        self.note(f"{label}: {value:.3g} (at most {at_most:g}: {'met' if is_met else 'MISSED'})")
         if not is_met:
             self.missed.append(label)
 

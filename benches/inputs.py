@@ -9,6 +9,7 @@ from pathlib import Path
 
 import needs as catalogue
 
+FEW_NEEDS = 1_000
 LEFT_OUT = {"site-packages", "dist-packages", "__pycache__", "test", "tests", "idle_test"}
 
 
@@ -45,13 +46,13 @@ class Inputs:
     """Generates each project once. Rows share them, so a row undoes what it writes."""
 
     def __init__(self, scratch: Path) -> None:
-        self._scratch = scratch
+        self.scratch = scratch
         self._projects: dict[str, Project] = {}
 
     def project(self, needs: int, sources: Sources = Sources.BOTH, copies: int = 1) -> Project:
         name = f"{needs}-{sources.name.lower()}-{copies}"
         if name not in self._projects:
-            self._projects[name] = generate(self._scratch / name, needs, sources, copies)
+            self._projects[name] = generate(self.scratch / name, needs, sources, copies)
         return self._projects[name]
 
 

@@ -31,12 +31,13 @@ def main() -> int:
     if arguments.binary and not arguments.binary.is_file():
         parser.error(f"{arguments.binary} is not a file")
 
-    reqlens = arguments.binary.resolve() if arguments.binary else tools.build_reqlens()
+    reqlens = arguments.binary.resolve() if arguments.binary else tools.build()
     print(
         f"{tools.version(reqlens)}, Python {platform.python_version()}, "
         f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.2f}"
     )
     with tempfile.TemporaryDirectory(prefix="reqlens-bench-") as scratch:
+        os.environ["REQLENS_CACHE_DIR"] = str(Path(scratch, "cache"))
         bench = Bench(reqlens, Inputs(Path(scratch).resolve()), arguments.needs)
         for name in arguments.rows or ROWS:
             print(f"\n{name}", flush=True)

@@ -8,12 +8,13 @@ from pathlib import Path
 REPOSITORY = Path(__file__).resolve().parent.parent
 
 
-def build_reqlens() -> Path:
+def build(*target: str) -> Path:
     command = [
         "cargo",
         "build",
         "--release",
         "--locked",
+        *target,
         "--message-format=json-render-diagnostics",
     ]
     lines = subprocess.check_output(command, cwd=REPOSITORY, text=True).splitlines()

@@ -1,13 +1,19 @@
-"""The rows. To add one, write a module with a `run(bench)` and list it here."""
+"""The rows. To add one, write a function of a `Bench` and list it here."""
 
 from collections.abc import Callable
 
 from bench import Bench
-from rows import additions, keystroke, queries, reports
+from rows import additions, check, keystroke, queries, reports, scale, server
 
 ROWS: dict[str, Callable[[Bench], None]] = {
     "keystroke": keystroke.run,
     "queries": queries.run,
+    "start": server.start,
+    "cold": check.cold,
+    "warm": check.warm,
+    "load": scale.load,
+    "tenfold": scale.tenfold,
+    "memory": server.memory,
     "reports": reports.run,
     "additions": additions.run,
 }

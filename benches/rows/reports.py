@@ -3,14 +3,13 @@
 import json
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import needs as catalogue
+import process
 from bench import Bench
 from inputs import copy_library
 
-RUNS = 3
 OPENSPEC_REQUIREMENTS = 2_000
 CAPABILITY_SIZE = 20
 CHECK = ["check", "--format", "json", "--fail-on", "off"]
@@ -40,17 +39,12 @@ def run(bench: Bench) -> None:
 
 
 def compare(bench: Bench, root: Path, report: list[str], *, at_most: float, label: str) -> None:
-    # In turns, so that a change in the machine's load falls on both.
-    runs = [(seconds(bench, root, CHECK), seconds(bench, root, report)) for _ in range(RUNS)]
-    check, reported = map(min, zip(*runs, strict=True))
-    bench.note(f"check {check:.3f} s, {label} {reported:.3f} s (best of {RUNS})")
-    bench.target(f"{label} / check", reported / check, at_most=at_most)
-
-
-def seconds(bench: Bench, root: Path, arguments: list[str]) -> float:
-    started = time.perf_counter()
-    subprocess.check_call([bench.reqlens, *arguments, "--root", root], stdout=subprocess.DEVNULL)
-    return time.perf_counter() - started
+    where: process.Command = ["--no-cache", "--root", root]
+    check, reported = process.best(
+        [bench.reqlens, *CHECK, *where], [bench.reqlens, *report, *where]
+    )
+    bench.note(f"check {check}; {label} {reported}")
+    bench.target(f"{label} / check", reported.seconds / check.seconds, at_most=at_most)
 
 
 def write_openspec(root: Path, needs: list[catalogue.Need]) -> None:

@@ -87,14 +87,9 @@ impl Project {
         if snapshot.disk.is_complete() || !snapshot.has_work() {
             return true;
         }
-        // A link can run through any file.
-        let is_linked = |path: &&WorkspacePath| {
-            let surface = &snapshot.config().surface;
-            surface.reads(path)
-                || (snapshot.disk.has_chain() && matches!(path.extension(), "py" | "toml"))
-        };
-        let unsettled =
-            only.filter(|path| !is_linked(path)).map(|path| snapshot.unsettled_names(path));
+        let unsettled = only
+            .filter(|path| !snapshot.disk.is_in_chain(path))
+            .map(|path| snapshot.unsettled_names(path));
         let is_ready = unsettled.as_ref().is_some_and(Vec::is_empty);
         self.watch.want(unsettled.unwrap_or_default());
         is_ready

@@ -96,30 +96,42 @@ pub fn of(snapshot: &Snapshot) -> Option<Arc<Chain>> {
         exemptions.apply(&layers, &mut breaks);
         Chain { layers, breaks, exemptions, fault }
     };
-    (snapshot.disk.has_chain() && snapshot.disk.is_complete()).then(|| snapshot.derived(compute))
+    (snapshot.disk.has_chain() && snapshot.disk.is_complete())
+        .then(|| snapshot.derived_from_chain(compute))
 }
 
 fn read_layers(snapshot: &Snapshot) -> Result<Vec<Layer>, Fault> {
     let settings = &snapshot.config().surface.layers;
     let files =
         settings.iter().map(|layer| files_of(snapshot, layer)).collect::<Result<Vec<_>, _>>()?;
-    let read = |index: usize| {
-        let (own, before) = (&settings[index], settings.before(index));
-        let mut layer = Layer {
-            name: own.name.clone(),
-            kind: own.kind,
-            before,
-            items: Vec::new(),
-            mentions: Vec::new(),
-            hidden: Vec::new(),
+    // Those that are not wanted stay empty.
+    let read = |are_calls: bool| -> Result<Vec<_>, _> {
+        let one = |(index, own): (usize, &config::Layer)| {
+            let mut layer = Layer {
+                name: own.name.clone(),
+                kind: own.kind,
+                before: settings.before(index),
+                items: Vec::new(),
+                mentions: Vec::new(),
+                hidden: Vec::new(),
+            };
+            if are_calls == (own.kind == LayerKind::HttpCalls) {
+                read_layer(snapshot, own, &files[index], &mut layer)
+                    .map_err(|cause| Fault::new(own, &cause, "mend the file, or narrow `paths`"))?;
+            }
+            Ok(layer)
         };
-        read_layer(snapshot, own, &files[index], &mut layer)
-            .map_err(|cause| Fault::new(own, &cause, "mend the file, or narrow `paths`"))?;
-        Ok(layer)
+        settings.iter().enumerate().map(one).collect()
     };
-    let layers: Vec<_> = (0..settings.len()).into_par_iter().map(read).collect();
-    let mut layers = layers.into_iter().collect::<Result<Vec<_>, _>>()?;
-    python::read(snapshot, &mut layers, &files)?;
+    let mut layers = read(false)?;
+    let (followed, calls) =
+        rayon::join(|| python::read(snapshot, &mut layers, &files), || read(true));
+    followed?;
+    for (layer, calls) in
+        layers.iter_mut().zip(calls?).filter(|(it, _)| it.kind == LayerKind::HttpCalls)
+    {
+        *layer = calls;
+    }
     if let Some(index) = layers.iter().position(|layer| layer.items.is_empty()) {
         return Err(Fault::of_empty(&settings[index]));
     }

@@ -132,6 +132,12 @@ impl Disk {
         !self.config.surface.layers.is_empty()
     }
 
+    /// Whether the chain may depend on a file. A link can run through any Python module.
+    pub fn is_in_chain(&self, path: &WorkspacePath) -> bool {
+        self.has_chain()
+            && (matches!(path.extension(), "py" | "toml") || self.config.surface.reads(path))
+    }
+
     /// Whether the disk alone holds a catalogue, a manifest or a chain.
     pub fn has_work(&self) -> bool {
         self.has_catalogue() || self.has_manifest || self.has_chain()

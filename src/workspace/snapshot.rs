@@ -22,7 +22,9 @@ pub struct Snapshot {
     pub(super) open_needs: Arc<Layer>,
     pub(super) open_specs: Arc<Layer>,
     pub(super) tag_index: Arc<OnceLock<TagIndex>>,
-    pub(super) derived: Arc<Derived>,
+    derived: Arc<Derived>,
+    /// Outlives edits to files that are not in the chain.
+    chain: Arc<Derived>,
 }
 
 #[derive(Clone)]
@@ -73,18 +75,20 @@ impl OpenFiles {
                 .filter_map(|file| file.document.as_ref().map(Arc::as_ptr))
                 .collect::<Vec<_>>()
         };
-        let is_unchanged = |last: &&Snapshot| {
-            last.open.len() == open.len()
-                && last
-                    .open
-                    .iter()
-                    .zip(&open)
-                    .all(|(a, b)| a.0 == b.0 && Arc::ptr_eq(&a.1.text, &b.1.text))
+        let unchanged = |matters: &dyn Fn(&WorkspacePath) -> bool| {
+            let texts = |files: &BTreeMap<WorkspacePath, OpenFile>| {
+                let files = files.iter().filter(|(path, _)| matters(path));
+                files
+                    .map(|(path, file)| (path.clone(), Arc::as_ptr(&file.text)))
+                    .collect::<Vec<_>>()
+            };
+            last.as_ref().filter(|last| texts(&last.open) == texts(&open))
         };
-        let (tag_index, derived) = last
-            .as_ref()
-            .filter(is_unchanged)
+        let (tag_index, derived) = unchanged(&|_| true)
             .map(|last| (last.tag_index.clone(), last.derived.clone()))
+            .unwrap_or_default();
+        let chain = unchanged(&|path| disk.is_in_chain(path))
+            .map(|last| last.chain.clone())
             .unwrap_or_default();
         let layer = |is_wanted: fn(&Requirement) -> bool| {
             let needs =
@@ -105,6 +109,7 @@ impl OpenFiles {
                 open_specs,
                 tag_index,
                 derived,
+                chain,
             })
             .clone()
     }
@@ -159,6 +164,14 @@ impl Snapshot {
     /// The value of type `T` that belongs to this state, computed when it is first asked for.
     pub fn derived<T: Send + Sync + 'static>(&self, compute: impl FnOnce() -> T) -> Arc<T> {
         self.derived.get(compute)
+    }
+
+    /// As `derived`, for a value that only the files in the chain bear on.
+    pub fn derived_from_chain<T: Send + Sync + 'static>(
+        &self,
+        compute: impl FnOnce() -> T,
+    ) -> Arc<T> {
+        self.chain.get(compute)
     }
 
     pub fn is_open(&self, path: &str) -> bool {

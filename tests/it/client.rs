@@ -104,7 +104,7 @@ impl Editor {
         self.send_bytes(&frame(
             &json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}).to_string(),
         ));
-        self.response(id as i64)
+        self.response(id)
     }
 
     pub fn response(&mut self, id: i64) -> Value {

@@ -86,6 +86,7 @@ impl<'a> Flow<'a> {
             let Some(parameter) = parameter else { continue };
             next += usize::from(keyword.is_none() && !parameter.is_rest);
             let name = self.text(function, parameter.name);
+            let values = &self.passed(values);
             // `map(lambda client: …, clients)`
             if self.scopes[function].scope.name.is_empty() {
                 self.write(function, name, &values.boxed(false));

@@ -45,7 +45,7 @@ impl<'a> Flow<'a> {
             }
             Expr::Return(value) => {
                 let values = self.evaluate(scope, value);
-                self.write(scope, RESULT, &values);
+                self.write(scope, RESULT, &self.passed(&values));
                 Values::default()
             }
             Expr::Lambda(index) => {

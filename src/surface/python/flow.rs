@@ -193,6 +193,29 @@ impl<'a> Flow<'a> {
         }
     }
 
+    /// What is handed from one function to another. Most strings mean nothing to a link, and each
+    /// one that is kept has all that it reaches evaluated again.
+    pub(super) fn passed(&self, values: &Values) -> Values {
+        let is_notable = |site: &Site| {
+            let own = self.text(site.scope, site.range);
+            let is_path = |part: &Expr| matches!(part, Expr::Literal(it) if self.text(site.scope, *it).starts_with('/'));
+            own.starts_with(|c: char| c == '/' || c.is_ascii_uppercase())
+                || self.methods.contains_key(own)
+                || if site.parts.is_empty() {
+                    own.is_empty()
+                } else {
+                    site.parts.iter().take(3).any(is_path)
+                }
+        };
+        let plain = |value: Value| match value.kind {
+            Kind::Text(site) if !is_notable(&self.sites[site]) => {
+                Value { kind: Kind::Foreign, ..value }
+            }
+            _ => value,
+        };
+        values.iter().map(plain).collect()
+    }
+
     pub(super) fn declared(&self, scope: ScopeId, name: &'a str) -> Option<Declared> {
         self.slots.get(&(scope, name))?.declared
     }

@@ -151,6 +151,10 @@ impl Values {
 
     /// Returns whether any was new.
     pub fn merge(&mut self, other: &Self) -> bool {
+        if self.is_empty() {
+            self.clone_from(other);
+            return !other.is_empty();
+        }
         other.iter().fold(false, |grew, value| self.add(value) | grew)
     }
 
