@@ -23,7 +23,7 @@ def run(bench: Bench) -> None:
             subprocess.check_call([*git, *step])
         with project.large_file.open("a", encoding="utf-8") as source:
             source.write(NEW_RAISE)
-        compare(bench, project.root, ADDITIONS, at_most=2, label="additions")
+        bench.target("additions / check", compare(bench, project.root, ADDITIONS), at_most=2)
         output = subprocess.check_output([bench.reqlens, *ADDITIONS, "--root", project.root])
         new = {finding["subject"] for finding in json.loads(output)["diagnostics"]}
         if new != {"UnnamedError"}:

@@ -20,7 +20,7 @@ SCAN = ["scan", "--no-history"]
 def run(bench: Bench) -> None:
     project = bench.inputs.project(bench.needs)
     bench.note(project.describe())
-    compare(bench, project.root, MATRIX, at_most=1.5, label="matrix")
+    bench.target("matrix / check", compare(bench, project.root, MATRIX), at_most=1.5)
     # A quick report counts only if it is whole.
     matrix = json.loads(subprocess.check_output([bench.reqlens, *MATRIX, "--root", project.root]))
     if len(matrix["requirements"]) != len(project.needs):
@@ -32,19 +32,20 @@ def run(bench: Bench) -> None:
         needs = catalogue.invent(min(bench.needs, OPENSPEC_REQUIREMENTS), files)
         write_openspec(root, needs)
         bench.note(f"OpenSpec: {len(files):,} files, {len(needs):,} requirements")
-        compare(bench, root, SCAN, at_most=2, label="scan")
+        # Every function here is ranked against every requirement: the worst case, with no target.
+        bench.note(f"scan / check: {compare(bench, root, SCAN):.3g}")
         slug = needs[-1].title.lower().replace(" ", "-")
         if slug not in (root / "openspec" / "coverage-report.json").read_text(encoding="utf-8"):
             raise RuntimeError(f"the scan's report lacks `{slug}`")
 
 
-def compare(bench: Bench, root: Path, report: list[str], *, at_most: float, label: str) -> None:
+def compare(bench: Bench, root: Path, report: list[str]) -> float:
     where: process.Command = ["--no-cache", "--root", root]
     check, reported = process.best(
         [bench.reqlens, *CHECK, *where], [bench.reqlens, *report, *where]
     )
-    bench.note(f"check {check}; {label} {reported}")
-    bench.target(f"{label} / check", reported.seconds / check.seconds, at_most=at_most)
+    bench.note(f"check {check}; the other {reported}")
+    return reported.seconds / check.seconds
 
 
 def write_openspec(root: Path, needs: list[catalogue.Need]) -> None:

@@ -36,12 +36,18 @@ pub fn add_terms(terms: &mut Terms, prose: &str, weight: f32) {
             known.clear();
         }
         for identifier in text::identifiers(prose) {
-            if !known.contains_key(identifier) {
-                known.insert(identifier.into(), stems(identifier));
+            let mut add = |stems: &[Arc<str>]| {
+                for stem in stems {
+                    match terms.get_mut(stem) {
+                        Some(total) => *total += weight,
+                        None => _ = terms.insert(stem.clone(), weight),
+                    }
+                }
+            };
+            match known.get(identifier) {
+                Some(stems) => add(stems),
+                None => add(known.entry(identifier.into()).or_insert(stems(identifier))),
             }
-            known[identifier]
-                .iter()
-                .for_each(|stem| *terms.entry(stem.clone()).or_default() += weight);
         }
     });
 }

@@ -1,8 +1,8 @@
 //! A source file, document or folder that could not be analysed.
 //!
-//! What was not read cannot count as passing. The message gives the cause: no permission, a file
-//! over 32 MiB, or Python with over 200 levels of indentation. A syntax error is not one, and a
-//! binary file is passed over.
+//! What was not read cannot count as passing. The message gives the cause: no permission, no
+//! regular text file, or a size or a nesting past the limits in docs/limits.md. A syntax error is
+//! not one.
 
 use super::{Check, Definition, Finding, Help, Rule};
 use crate::config::Severity;

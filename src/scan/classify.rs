@@ -90,10 +90,10 @@ pub fn classify(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<Verdict> {
     let own_match = |id: UnitId| {
         let best = suggester
             .as_ref()?
-            .by_words(id)
+            .by_words(id, LIKELY)
             .into_iter()
             .next()
-            .filter(|best| best.confidence >= LIKELY && best.requirement.spec.is_some())?;
+            .filter(|best| best.requirement.spec.is_some())?;
         Some(matched(id, best.requirement, best.confidence, best.signals.join("; ")))
     };
     let (public, helpers): (Vec<_>, Vec<_>) = open.iter().partition(|&&id| facts.units[id].public);

@@ -48,7 +48,11 @@ pub struct Suggester<'a> {
     source: Arc<Text>,
     /// Each catalogue, with how alike each of its requirements is to the file as a whole.
     catalogues: Vec<(&'a Catalogue, Vec<f32>)>,
+    standings: Arc<Standings>,
 }
+
+/// That of each requirement in each catalogue.
+struct Standings(Vec<Vec<f32>>);
 
 impl<'a> Suggester<'a> {
     pub fn new(snapshot: &'a Snapshot, path: &'a WorkspacePath) -> Option<Self> {
@@ -64,22 +68,26 @@ impl<'a> Suggester<'a> {
                 (catalogue, with_capability(catalogue, catalogue.terms().similarities(&terms)))
             })
             .collect();
-        Some(Self { snapshot, path, facts, source, catalogues })
+        let of_catalogue =
+            |catalogue: &Catalogue| catalogue.all().iter().map(|need| standing(need)).collect();
+        let standings =
+            snapshot.derived(|| Standings(snapshot.catalogues().map(of_catalogue).collect()));
+        Some(Self { snapshot, path, facts, source, catalogues, standings })
     }
 
     /// By the words alone, so that tagging one unit changes no other's verdict.
-    pub fn by_words(&self, id: UnitId) -> Vec<Suggestion<'a>> {
-        self.rank(&self.facts.units[id], &[])
+    pub fn by_words(&self, id: UnitId, least_confidence: f32) -> Vec<Suggestion<'a>> {
+        self.rank(&self.facts.units[id], &[], least_confidence)
     }
 
     /// Also favours what the file is linked to already. That reorders, and never makes a match sure.
     pub fn with_neighbours(&self, id: UnitId) -> Vec<Suggestion<'a>> {
         let linked = self.linked();
-        let plain = self.by_words(id);
+        let plain = self.by_words(id, 0.0);
         if linked.is_empty() || plain.first().is_some_and(|best| best.confidence >= SURE) {
             return plain;
         }
-        let mut favoured = self.rank(&self.facts.units[id], &linked);
+        let mut favoured = self.rank(&self.facts.units[id], &linked, 0.0);
         favoured
             .iter_mut()
             .for_each(|suggestion| suggestion.confidence = suggestion.confidence.min(SURE - 0.01));
@@ -98,7 +106,7 @@ impl<'a> Suggester<'a> {
             public: true,
             plumbing: None,
         };
-        self.rank(&whole, &self.linked())
+        self.rank(&whole, &self.linked(), 0.0)
     }
 
     fn linked(&self) -> Vec<&'a Arc<Requirement>> {
@@ -124,7 +132,12 @@ impl<'a> Suggester<'a> {
         need.spec.as_ref().map(|spec| &*spec.name)
     }
 
-    fn rank(&self, unit: &Unit, linked: &[&'a Arc<Requirement>]) -> Vec<Suggestion<'a>> {
+    fn rank(
+        &self,
+        unit: &Unit,
+        linked: &[&'a Arc<Requirement>],
+        least_confidence: f32,
+    ) -> Vec<Suggestion<'a>> {
         let (mut query, mut body) = (Terms::default(), Terms::default());
         add_terms(&mut query, unit.short_name(), NAME);
         add_terms(&mut query, &summary(unit, &self.source), 1.0);
@@ -137,7 +150,7 @@ impl<'a> Suggester<'a> {
         );
         let config = &self.snapshot.config().needs;
         let mut best = FxHashMap::<_, (f32, &'a Arc<Requirement>)>::default();
-        for (catalogue, of_file) in &self.catalogues {
+        for ((catalogue, of_file), standings) in self.catalogues.iter().zip(&self.standings.0) {
             let (own, of_body) =
                 (catalogue.terms().similarities(&query), catalogue.terms().similarities(&body));
             let mut scored: Vec<_> = catalogue
@@ -145,7 +158,7 @@ impl<'a> Suggester<'a> {
                 .iter()
                 .enumerate()
                 .map(|(at, need)| {
-                    (standing(need) * (own[at] + FILE * of_file[at] + BODY * of_body[at]), need)
+                    (standings[at] * (own[at] + FILE * of_file[at] + BODY * of_body[at]), need)
                 })
                 .collect();
             for (score, need) in scored.iter_mut().filter(|_| !linked.is_empty()) {
@@ -182,7 +195,13 @@ impl<'a> Suggester<'a> {
 
             Suggestion { requirement, confidence, signals }
         };
-        ranked.iter().zip(confidences).take(OFFERED).map(suggestion).collect()
+        ranked
+            .iter()
+            .zip(confidences)
+            .take(OFFERED)
+            .filter(|it| it.1 >= least_confidence)
+            .map(suggestion)
+            .collect()
     }
 
     /// The words that each part of the unit shares with the requirement.

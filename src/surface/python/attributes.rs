@@ -73,15 +73,19 @@ impl<'a> Flow<'a> {
                     if self.methods.contains_key(name) {
                         let is_protocol =
                             self.read(class, BASES).has(Kind::Library(Known::Protocol));
-                        let is_unknown = found.is_empty() || is_protocol;
-                        let own = if is_unknown {
+                        let is_proxy =
+                            found.is_empty() && !self.inherited(class, "__getattr__").is_empty();
+                        let own = if is_proxy || is_protocol {
                             Doubt::Unknown(name)
                         } else {
                             Doubt::Override(class, name)
                         };
                         self.uses.doubts.push((own, range));
                     }
-                    self.bound(owner.kind, found)
+                    // A base class from outside can have it, as `TypedDict` has `get`.
+                    let is_outside = found.is_empty()
+                        && self.read(class, BASES).kinds().any(|it| matches!(it, Kind::Library(_)));
+                    if is_outside { Kind::Foreign.into() } else { self.bound(owner.kind, found) }
                 }
                 Kind::Stub(layer) => self.rpc(scope, layer, range, owners),
                 Kind::Service(..) => continue,

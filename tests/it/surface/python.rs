@@ -91,6 +91,7 @@ fn a_name_alone_or_a_shared_helper_reaches_nothing() {
         ),
         ("def unused(c: Client): c.doors.get()", "def h(request): request.headers.get('a')"),
         ("doors: dict[str, Doors] = {}", "def h(): return doors.get('a')"),
+        ("class Row(TypedDict): ...", "def h(row: Row): row['a'].get('b'); row.get('a').get('b')"),
         ("def run(f): f()\ndef cron(): run(Client().doors.get)", "def h(): run(print)"),
         (
             "class Other:\n  def get(self): ...",
@@ -108,6 +109,7 @@ fn a_name_alone_or_a_shared_helper_reaches_nothing() {
 fn what_is_chosen_at_run_time_is_unresolved() {
     let cases = [
         ("", "def h(action: str): getattr(Client().doors, action)()"),
+        ("class Proxy:\n  def __getattr__(self, name): ...", "def h(): Proxy().get()"),
         ("import container", "def h(): container.resolve('client').doors.get()"),
         ("class Port(Protocol):\n  def get(self): ...", "def h(port: Port): port.get()"),
     ];
