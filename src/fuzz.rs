@@ -116,7 +116,7 @@ fn needs(bytes: &[u8]) {
 fn surface(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     if bytes.first().is_some_and(|byte| byte % 4 == 0) {
-        let requests = Requests::parse(&path("a.ts"), &text).unwrap_or_default();
+        let requests = Requests::parse(&path("a.ts"), &text, None).unwrap_or_default();
         slice(&text, requests.calls.iter().flat_map(|call| [call.range, call.extent]));
     } else if let Ok(program) = Program::parse(&text) {
         let mut names = Vec::new();

@@ -59,7 +59,7 @@ fn exports_of<'a>(snapshot: &'a Snapshot, path: &WorkspacePath) -> Option<&'a Ex
         return Some(exports);
     }
     let text = snapshot.text(path)?;
-    Some(facts.exports.get_or_init(|| Exports::parse(facts.language.family, path, &text)))
+    Some(facts.exports.get_or_init(|| Exports::parse(facts, path, &text)))
 }
 
 fn public_units(path: &WorkspacePath, facts: &FileFacts) -> impl Iterator<Item = Symbol> {

@@ -16,7 +16,7 @@ use crate::config::Overrides;
 use crate::draft::Reservations;
 use crate::sphinx::SphinxProject;
 use crate::text::{WorkspacePath, counted};
-use crate::workspace::{Disk, Loader, OpenFiles, Problem, Update, Watch};
+use crate::workspace::{ChainPart, Disk, Loader, OpenFiles, Problem, Update, Watch};
 
 pub struct Project {
     /// Tells its updates from those of an earlier project at the same root.
@@ -88,7 +88,7 @@ impl Project {
             return true;
         }
         let unsettled = only
-            .filter(|path| !snapshot.disk.is_in_chain(path))
+            .filter(|path| !snapshot.disk.is_in_chain(path, ChainPart::Whole))
             .map(|path| snapshot.unsettled_names(path));
         let is_ready = unsettled.as_ref().is_some_and(Vec::is_empty);
         self.watch.want(unsettled.unwrap_or_default());

@@ -23,7 +23,7 @@ use self::url::Pattern;
 use crate::config::{self, LayerKind};
 use crate::syntax::{Family, Language};
 use crate::text::{Text, TextRange, WorkspacePath};
-use crate::workspace::{Location, Role, Snapshot};
+use crate::workspace::{ChainPart, Location, Role, Snapshot};
 
 pub struct Chain {
     /// Empty if there is a fault.
@@ -34,6 +34,7 @@ pub struct Chain {
     pub fault: Option<Fault>,
 }
 
+#[derive(Clone)]
 pub struct Layer {
     pub name: String,
     pub kind: LayerKind,
@@ -46,6 +47,7 @@ pub struct Layer {
     hidden: Vec<(String, Location)>,
 }
 
+#[derive(Clone)]
 pub struct Item {
     pub key: String,
     pub place: Location,
@@ -66,6 +68,7 @@ pub struct Item {
     sender: Option<String>,
 }
 
+#[derive(Clone)]
 struct Http {
     method: String,
     /// A call has several if a variable in it has; one is enough.
@@ -75,6 +78,7 @@ struct Http {
 }
 
 /// Why the chain cannot be checked.
+#[derive(Clone)]
 pub struct Fault {
     pub layer: String,
     pub problem: String,
@@ -97,7 +101,7 @@ pub fn of(snapshot: &Snapshot) -> Option<Arc<Chain>> {
         Chain { layers, breaks, exemptions, fault }
     };
     (snapshot.disk.has_chain() && snapshot.disk.is_complete())
-        .then(|| snapshot.derived_from_chain(compute))
+        .then(|| snapshot.derived_from_chain(ChainPart::Whole, compute))
 }
 
 fn read_layers(snapshot: &Snapshot) -> Result<Vec<Layer>, Fault> {
@@ -123,10 +127,13 @@ fn read_layers(snapshot: &Snapshot) -> Result<Vec<Layer>, Fault> {
         };
         settings.iter().enumerate().map(one).collect()
     };
-    let mut layers = read(false)?;
-    let (followed, calls) =
-        rayon::join(|| python::read(snapshot, &mut layers, &files), || read(true));
-    followed?;
+    let server = || {
+        let mut layers = read(false)?;
+        python::read(snapshot, &mut layers, &files).map(|()| layers)
+    };
+    let (server, calls) =
+        rayon::join(|| snapshot.derived_from_chain(ChainPart::Server, server), || read(true));
+    let mut layers = (*server).clone()?;
     for (layer, calls) in
         layers.iter_mut().zip(calls?).filter(|(it, _)| it.kind == LayerKind::HttpCalls)
     {

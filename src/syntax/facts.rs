@@ -37,6 +37,9 @@ pub struct FileFacts {
     pub suppressions: Vec<Suppression>,
     /// Test code in a file that is not a test file, such as a `#[cfg(test)]` module.
     pub tests: Vec<TextRange>,
+    /// That of an open script, which spares the next three a parse.
+    #[serde(skip)]
+    pub tree: Option<tree_sitter::Tree>,
     /// This and the next two are filled on first use.
     #[serde(skip)]
     pub exports: OnceLock<Exports>,

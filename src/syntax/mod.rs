@@ -159,6 +159,7 @@ impl Language {
             definitions: outline.definitions,
             aliases: outline.aliases,
             tests: outline.tests,
+            tree: None,
             exports: Default::default(),
             program: Default::default(),
             requests: Default::default(),

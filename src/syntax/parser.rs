@@ -22,7 +22,7 @@ thread_local! {
 }
 
 impl Reparser {
-    pub(super) fn tree(&self) -> Option<&Tree> {
+    pub fn tree(&self) -> Option<&Tree> {
         self.last.as_ref().map(|(_, tree)| tree)
     }
 

@@ -13,7 +13,7 @@ use super::discovery::Discovery;
 use super::modules::Modules;
 use super::{Listing, Role};
 use crate::catalogue::{Catalogue, Document, OpenSpecFile};
-use crate::config::Config;
+use crate::config::{Config, LayerKind};
 use crate::sphinx::SphinxProject;
 use crate::syntax::FileFacts;
 use crate::text::WorkspacePath;
@@ -62,6 +62,13 @@ pub struct Built {
     /// Each declared field's JSON schema.
     pub fields: Arc<Map<String, Value>>,
     pub(super) layer: Arc<Layer>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ChainPart {
+    Whole,
+    /// All but the user interface.
+    Server,
 }
 
 /// Something that stops `check`, and that the editor works around with what it last had.
@@ -133,9 +140,18 @@ impl Disk {
     }
 
     /// Whether the chain may depend on a file. A link can run through any Python module.
-    pub fn is_in_chain(&self, path: &WorkspacePath) -> bool {
+    pub fn is_in_chain(&self, path: &WorkspacePath, part: ChainPart) -> bool {
+        let mut layers = self
+            .config
+            .surface
+            .layers
+            .iter()
+            .filter(|layer| part == ChainPart::Whole || layer.kind != LayerKind::HttpCalls);
+        let is_config = part == ChainPart::Whole && path.extension() == "toml";
         self.has_chain()
-            && (matches!(path.extension(), "py" | "toml") || self.config.surface.reads(path))
+            && (is_config
+                || path.extension() == "py"
+                || layers.any(|layer| layer.paths.matches(path)))
     }
 
     /// Whether the disk alone holds a catalogue, a manifest or a chain.

@@ -24,7 +24,7 @@ mod write;
 
 pub use citations::Cited;
 pub use coverage::Cover;
-pub use disk::{Disk, MANIFEST, Problem, Source};
+pub use disk::{ChainPart, Disk, MANIFEST, Problem, Source};
 pub use listing::Listing;
 pub use loader::Loader;
 pub use past::{PastFiles, Then};

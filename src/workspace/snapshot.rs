@@ -7,7 +7,7 @@ use super::citations::Layer;
 use super::derived::Derived;
 use super::disk::Postings;
 use super::tags::TagIndex;
-use super::{Disk, MANIFEST, Role, Source, scope};
+use super::{ChainPart, Disk, MANIFEST, Role, Source, scope};
 use crate::catalogue::{Catalogue, Document, Requirement};
 use crate::config::{Config, Markup};
 use crate::syntax::{Family, FileFacts, Language, Reparser};
@@ -23,8 +23,8 @@ pub struct Snapshot {
     pub(super) open_specs: Arc<Layer>,
     pub(super) tag_index: Arc<OnceLock<TagIndex>>,
     derived: Arc<Derived>,
-    /// Outlives edits to files that are not in the chain.
-    chain: Arc<Derived>,
+    /// For each part of the chain; they outlive edits to files that are not in it.
+    chain: [Arc<Derived>; 2],
 }
 
 #[derive(Clone)]
@@ -87,9 +87,10 @@ impl OpenFiles {
         let (tag_index, derived) = unchanged(&|_| true)
             .map(|last| (last.tag_index.clone(), last.derived.clone()))
             .unwrap_or_default();
-        let chain = unchanged(&|path| disk.is_in_chain(path))
-            .map(|last| last.chain.clone())
-            .unwrap_or_default();
+        let chain = [ChainPart::Whole, ChainPart::Server].map(|part| {
+            let last = unchanged(&|path| disk.is_in_chain(path, part));
+            last.map(|last| last.chain[part as usize].clone()).unwrap_or_default()
+        });
         let layer = |is_wanted: fn(&Requirement) -> bool| {
             let needs =
                 open.values().flat_map(|file| &file.document).flat_map(|document| &document.needs);
@@ -120,9 +121,10 @@ impl Tracked {
         let admitted = disk.listing.admits(path);
         let source =
             Language::of_extension(path.extension()).filter(|_| admitted).map(|language| {
-                let facts = language
-                    .analyse(path, &self.text, &disk.config, &mut self.parser)
-                    .map(Arc::new);
+                let facts = language.analyse(path, &self.text, &disk.config, &mut self.parser);
+                let tree =
+                    self.parser.tree().filter(|_| language.family == Family::Script).cloned();
+                let facts = facts.map(|facts| Arc::new(FileFacts { tree, ..facts }));
                 let says_generated = facts.as_ref().is_ok_and(|facts| facts.generated);
                 Source {
                     facts,
@@ -169,9 +171,10 @@ impl Snapshot {
     /// As `derived`, for a value that only the files in the chain bear on.
     pub fn derived_from_chain<T: Send + Sync + 'static>(
         &self,
+        part: ChainPart,
         compute: impl FnOnce() -> T,
     ) -> Arc<T> {
-        self.chain.get(compute)
+        self.chain[part as usize].get(compute)
     }
 
     pub fn is_open(&self, path: &str) -> bool {

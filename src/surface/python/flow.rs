@@ -140,7 +140,7 @@ impl<'a> Flow<'a> {
         }
         let mut flow = Self {
             modules,
-            queue: (0..scopes.len()).collect(),
+            queue: VecDeque::new(),
             is_queued: vec![true; scopes.len()],
             scopes,
             first_scopes,
@@ -154,14 +154,16 @@ impl<'a> Flow<'a> {
             uses: Uses::default(),
         };
         (0..flow.scopes.len()).for_each(|id| flow.declare(id));
-        // With the modules done first, few functions have to be evaluated twice.
-        let scopes = &flow.scopes;
-        flow.queue.make_contiguous().sort_by_key(|&id| (scopes[id].parent.is_some(), id));
-        while let Some(id) = flow.queue.pop_front() {
-            (flow.is_queued[id], flow.current) = (false, id);
-            flow.run(id);
-            flow.scopes[id].uses = std::mem::take(&mut flow.uses);
+        // With the modules and then the signatures done first, few bodies are evaluated twice.
+        let (modules, inner): (Vec<_>, Vec<_>) =
+            (0..flow.scopes.len()).partition(|&id| flow.scopes[id].parent.is_none());
+        flow.settle(modules);
+        for &id in &inner {
+            flow.current = id;
+            flow.header(id);
+            flow.uses = Uses::default();
         }
+        flow.settle(inner);
         flow
     }
 
@@ -346,72 +348,22 @@ impl<'a> Flow<'a> {
         name.and_then(|name| self.stub_class(name)).unwrap_or(values)
     }
 
+    fn settle(&mut self, scopes: Vec<ScopeId>) {
+        self.queue.extend(scopes);
+        while let Some(id) = self.queue.pop_front() {
+            (self.is_queued[id], self.current) = (false, id);
+            self.run(id);
+            self.scopes[id].uses = std::mem::take(&mut self.uses);
+        }
+    }
+
     fn run(&mut self, id: ScopeId) {
-        let Placed { scope, parent, .. } = self.scopes[id];
+        let scope = self.scopes[id].scope;
         for import in &scope.imports {
             let values = self.imported(id, import);
             self.assign_name(id, import.local, &values);
         }
-        if let Some(parent) = parent {
-            self.header(id, parent);
-        }
+        self.header(id);
         scope.body.iter().for_each(|statement| drop(self.evaluate(id, statement)));
-    }
-
-    /// A definition's decorators, parameters and bases, whose names are those of `outer`.
-    fn header(&mut self, id: ScopeId, outer: ScopeId) {
-        let scope = self.scopes[id].scope;
-        let is_class = scope.kind == ScopeKind::Class;
-        for part in &scope.header {
-            let values = self.evaluate(outer, part);
-            self.write(id, if is_class { BASES } else { RESULT }, &values);
-        }
-        let mut is_handler = false;
-        for decorator in &scope.decorators {
-            let registered = self.uses.registrations.len();
-            let decorator = self.evaluate(outer, decorator);
-            let own = Values::from(if is_class { Kind::Class(id) } else { Kind::Function(id) });
-            for registration in &mut self.uses.registrations[registered..] {
-                (registration.handlers, is_handler) = (own.clone(), true);
-            }
-            self.call(outer, &decorator, vec![(None, own)], TextRange::default());
-        }
-        let class = self.class_of(id).filter(|_| !self.is_decorated(id, &["staticmethod"]));
-        for (index, parameter) in scope.parameters.iter().enumerate() {
-            let mut values = Values::default();
-            for part in parameter.annotation.iter().chain(&parameter.default) {
-                values.merge(&self.evaluate(outer, part));
-            }
-            for kind in values.clone().kinds() {
-                match kind {
-                    Kind::Dependency(dependency) => {
-                        let is_class = self.scopes[dependency].scope.kind == ScopeKind::Class;
-                        let kind = if is_class { Kind::Class } else { Kind::Function };
-                        self.uses.certain.push(kind(dependency));
-                        let given =
-                            self.call(outer, &kind(dependency).into(), Vec::new(), parameter.name);
-                        values.merge(&given.boxed(false));
-                    }
-                    // A bare `Depends()` makes the annotated class.
-                    Kind::Instance(class) if values.has(Kind::Library(Known::Depends)) => {
-                        self.uses.certain.push(Kind::Class(class));
-                    }
-                    _ => {}
-                }
-            }
-            let is_given = |value: &Value| {
-                !matches!(value.kind, Kind::Dependency(_) | Kind::Library(Known::Depends))
-            };
-            let mut given: Values = values.iter().filter(is_given).collect();
-            if (is_handler || scope.name.is_empty()) && values.iter().all(|value| is_given(&value))
-            {
-                given.add(Kind::Foreign);
-            }
-            if let Some(class) = class.filter(|_| index == 0) {
-                let is_of_class = self.is_decorated(id, &["classmethod"]);
-                given.add(if is_of_class { Kind::Class(class) } else { Kind::Instance(class) });
-            }
-            self.write(id, self.text(id, parameter.name), &given);
-        }
     }
 }

@@ -4,6 +4,7 @@ mod attributes;
 mod calls;
 mod evaluate;
 mod flow;
+mod headers;
 mod modules;
 mod reach;
 mod routes;
@@ -104,6 +105,7 @@ pub fn read(
                 ))
             });
             item.links = reached.collect();
+            item.links.sort();
             item.doubt = route.doubt;
             layer.items.push(item);
         }

@@ -130,8 +130,8 @@ impl Values {
         self.0.is_empty()
     }
 
-    pub fn has(&self, kind: Kind) -> bool {
-        self.0.contains(&kind.into())
+    pub fn has(&self, value: impl Into<Value>) -> bool {
+        self.0.binary_search(&value.into()).is_ok()
     }
 
     /// Returns whether it was new.

@@ -119,7 +119,8 @@ fn is_absolute(url: &Template) -> bool {
 }
 
 fn requests<'a>(snapshot: &'a Snapshot, path: &WorkspacePath) -> Result<Held<'a>, String> {
-    let parse = || Requests::parse(path, &snapshot.read(path)?);
+    let tree = snapshot.facts(path).and_then(|facts| facts.tree.as_ref());
+    let parse = || Requests::parse(path, &snapshot.read(path)?, tree);
     match snapshot.source(path).map(|source| source.facts.as_ref()).transpose()? {
         Some(facts) if facts.language.family == Family::Script => {
             facts.requests.get_or_init(parse).as_ref().map(Held::Kept).map_err(String::clone)

@@ -7,7 +7,7 @@ mod script;
 
 use rustc_hash::FxHashMap;
 
-use super::Family;
+use super::{Family, FileFacts};
 use crate::text::{TextRange, WorkspacePath};
 
 /// Of a file, or of a namespace in it.
@@ -71,9 +71,9 @@ impl Base {
 }
 
 impl Exports {
-    pub fn parse(family: Family, path: &WorkspacePath, text: &str) -> Self {
-        match family {
-            Family::Script => script::read(path, text),
+    pub fn parse(facts: &FileFacts, path: &WorkspacePath, text: &str) -> Self {
+        match facts.language.family {
+            Family::Script => script::read(path, text, facts.tree.as_ref()),
             Family::Go => go::read(text),
             _ => None,
         }

@@ -10,13 +10,17 @@ use crate::text::{TextRange, WorkspacePath};
 
 const MAX_NAMESPACE_DEPTH: usize = 16;
 
-pub fn read(path: &WorkspacePath, text: &str) -> Option<Exports> {
+pub fn read(
+    path: &WorkspacePath,
+    text: &str,
+    known: Option<&tree_sitter::Tree>,
+) -> Option<Exports> {
     let mut reader = Reader { text, exports: Exports::default(), depth: 0 };
     if path.extension() == "vue" {
         reader.export_value("default", TextRange::default(), "component", false);
         return Some(reader.exports);
     }
-    let tree = script::tree(path, text)?;
+    let tree = script::tree(path, text, known)?;
     Some(reader.block(tree.root_node(), false))
 }
 

@@ -84,7 +84,10 @@ fn outline(
 }
 
 /// The tree of a script, or of the scripts in a component or a page.
-pub(super) fn tree(path: &WorkspacePath, text: &str) -> Option<Tree> {
+pub(super) fn tree(path: &WorkspacePath, text: &str, known: Option<&Tree>) -> Option<Tree> {
+    if known.is_some() {
+        return known.cloned();
+    }
     let (source, dialect) = match path.extension() {
         "vue" | "html" | "svelte" => {
             let scripts = vue::Scripts::read(text);

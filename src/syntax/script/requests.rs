@@ -2,7 +2,7 @@
 //!
 //! Which of them do is decided later, from the config and from the other files.
 
-use tree_sitter::Node;
+use tree_sitter::{Node, Tree};
 
 use super::scopes::is_function;
 use super::templates::{Argument, Evaluator, Template, looks_like_path};
@@ -60,8 +60,8 @@ pub struct Constant {
 }
 
 impl Requests {
-    pub fn parse(path: &WorkspacePath, text: &str) -> Result<Self, String> {
-        let tree = super::tree(path, text).ok_or("the parser gave up")?;
+    pub fn parse(path: &WorkspacePath, text: &str, known: Option<&Tree>) -> Result<Self, String> {
+        let tree = super::tree(path, text, known).ok_or("the parser gave up")?;
         let mut evaluator = Evaluator::new(text, tree.root_node());
         let mut requests = Self::default();
         for node in std::mem::take(&mut evaluator.scopes.calls) {
