@@ -189,6 +189,11 @@ impl Baseline {
             .map(|(&is_older, finding)| {
                 let is_older = if finding.rule == rules::UNREGISTERED_SYMBOL {
                     self.unregistered.contains(&finding.subject)
+                } else if finding.rule == rules::UNREADABLE_FILE {
+                    // Whatever was added to it has not been seen.
+                    is_older
+                        && now.disk.listing.has_file(&finding.path)
+                        && !self.changed.contains(&finding.path)
                 } else if finding.rule == rules::INVALID_MANIFEST {
                     // One that cannot be parsed silences both symbol rules, so it never passes.
                     is_older && manifest::of(now).is_some_and(|manifest| manifest.is_legible())

@@ -35,6 +35,7 @@ pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
             snapshot.disk.root.display()
         );
     }
+    super::project::note_unreadable(&snapshot);
     let mut symbols = api::symbols(&snapshot);
     symbols.retain(|symbol| {
         paths.is_empty() || paths.iter().any(|path| symbol.path.inside(path).is_some())

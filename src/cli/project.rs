@@ -25,6 +25,18 @@ pub struct ProjectArgs {
     no_cache: bool,
 }
 
+/// For the commands that report no findings.
+pub fn note_unreadable(snapshot: &Snapshot) {
+    for (path, source) in snapshot.disk.sources.iter().filter(|(_, it)| it.role.is_checked()) {
+        source
+            .facts
+            .as_ref()
+            .err()
+            .into_iter()
+            .for_each(|cause| super::note("note", &format!("{path} is left out: {cause}")));
+    }
+}
+
 impl ProjectArgs {
     pub fn stated_root(&self) -> Result<Option<PathBuf>> {
         let canonical = |root: &PathBuf| match dunce::canonicalize(root) {

@@ -47,6 +47,7 @@ pub fn scan(project: &ProjectArgs, args: &ScanArgs) -> Result<Outcome> {
 
 pub fn annotate(project: &ProjectArgs, args: &AnnotateArgs) -> Result<Outcome> {
     let (snapshot, _) = project.load(&[])?;
+    super::project::note_unreadable(&snapshot);
     let scan = with_progress(|progress| Scan::of_units(&snapshot, progress))?;
     let is_asked = |name: &str| args.capability.as_ref().is_none_or(|asked| asked == name);
     let is_known = |name: &&str| {

@@ -47,6 +47,7 @@ struct SuggestionRow<'a> {
 
 pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
     let (snapshot, paths) = project.load_with_catalogue(&args.paths)?;
+    super::project::note_unreadable(&snapshot);
     let is_asked = |path: &WorkspacePath| {
         paths.is_empty() || paths.iter().any(|asked| path.inside(asked).is_some())
     };

@@ -10,6 +10,7 @@ mod capabilities;
 mod client;
 mod commands;
 mod convert;
+mod document;
 mod frames;
 mod handlers;
 mod older;

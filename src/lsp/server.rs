@@ -14,7 +14,7 @@ use tower_lsp_server::gen_lsp_types as lsp;
 use super::capabilities::Capabilities;
 use super::client::Client;
 use super::convert::{View, line_column};
-use super::overview::FileStatus;
+use super::document::Document;
 use super::project::Project;
 use super::requests::Request;
 use super::uri;
@@ -69,23 +69,6 @@ struct Settings {
     config: Option<String>,
 }
 
-pub(super) struct Document {
-    buffer: Buffer,
-    pub version: i32,
-    /// The ID of its project and its path there, if it is in one.
-    pub home: Option<(usize, WorkspacePath)>,
-    /// Its project has not seen the latest text.
-    is_edited: bool,
-    /// It has been seen on disk, and not been changed since it was opened or saved.
-    mirrors_disk: bool,
-    is_dirty: bool,
-    /// It mirrors a file that has been deleted or renamed, so it is no part of the project.
-    is_gone: bool,
-    /// `None` if the next diagnostics are due even if they are the same.
-    pub published: Option<Vec<lsp::Diagnostic>>,
-    pub status: Option<FileStatus>,
-}
-
 impl Server {
     pub fn new(
         fixed_root: Option<PathBuf>,
@@ -112,7 +95,8 @@ impl Server {
     pub fn run(mut self, inbox: &Receiver<Event>) {
         while let Ok(first) = inbox.recv() {
             // Edits that have piled up are analysed once.
-            for event in std::iter::once(first).chain(inbox.try_iter()) {
+            // Those that come meanwhile wait, or a steady stream would hold back all diagnostics.
+            for event in std::iter::once(first).chain(inbox.try_iter()).collect::<Vec<_>>() {
                 self.guarded(|server| server.handle(event));
             }
             self.projects.iter_mut().for_each(|project| project.compare_with_base(&self.events));
@@ -181,18 +165,7 @@ impl Server {
         let lsp::TextDocumentItem { uri, version, text, .. } =
             serde_json::from_value::<lsp::DidOpenTextDocumentParams>(params)?.text_document;
         let home = self.find_home(&uri);
-        let document = Document {
-            buffer: Buffer::new(&text),
-            version,
-            home,
-            is_edited: true,
-            mirrors_disk: false,
-            is_dirty: false,
-            is_gone: false,
-            published: None,
-            status: None,
-        };
-        self.documents.insert(uri, document);
+        self.documents.insert(uri, Document::new(&text, version, home));
         Ok(())
     }
 
@@ -217,14 +190,14 @@ impl Server {
         }
         document.version =
             i32::deserialize(&params["textDocument"]["version"]).unwrap_or(document.version);
-        (document.is_edited, document.is_dirty, document.published) = (true, true, None);
+        (document.is_edited, document.published) = (true, None);
         Ok(())
     }
 
     fn did_save(&mut self, params: Value) -> Result<()> {
         let uri = lsp::Uri::deserialize(&params["textDocument"]["uri"])?;
         self.touch(&uri);
-        self.documents.entry(uri).and_modify(|it| (it.is_dirty, it.mirrors_disk) = (false, false));
+        self.documents.entry(uri).and_modify(|document| document.mirrors_disk = true);
         Ok(())
     }
 
@@ -393,19 +366,8 @@ impl Server {
             let Some((_, path)) = document.home.as_ref().filter(|(id, _)| *id == project.id) else {
                 continue;
             };
-            let is_listed = project.disk.as_ref().is_some_and(|disk| disk.listing.has_file(path));
-            document.mirrors_disk = !document.is_dirty && (document.mirrors_disk || is_listed);
-            let is_gone = document.mirrors_disk && !is_listed;
-            document.is_edited |= std::mem::replace(&mut document.is_gone, is_gone) != is_gone;
-            if std::mem::take(&mut document.is_edited) {
-                match is_gone {
-                    true => project.open.close(path),
-                    false => project.open.set(path, Arc::new(document.buffer.text())),
-                }
-                project.is_stale = true;
-                project.needs_refresh |= config::Markup::of_extension(path.extension()).is_some();
-            }
             open.insert(path.clone(), (uri.clone(), document.version));
+            document.report_to(project);
         }
         let snapshot = project.open.snapshot(project.disk.as_ref()?);
         Some(View {

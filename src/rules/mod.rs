@@ -48,6 +48,7 @@ pub use uncited_file::UNCITED_FILE;
 pub use uncovered_raise::UNCOVERED_RAISE;
 pub use unfinished_draft::UNFINISHED_DRAFT;
 pub use unknown_requirement::{UNKNOWN_REQUIREMENT, likely_id};
+pub use unreadable_file::UNREADABLE_FILE;
 pub use unregistered_symbol::UNREGISTERED_SYMBOL;
 
 use self::chain::ChainContext;
@@ -83,7 +84,7 @@ pub static RULES: &[Rule] = &[
     STALE_ALLOWLIST,
     SURFACE_UNRESOLVED,
     unused_suppression::UNUSED_SUPPRESSION,
-    unreadable_file::UNREADABLE_FILE,
+    UNREADABLE_FILE,
 ];
 
 /// How a need counts that is written but not built.

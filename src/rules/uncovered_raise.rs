@@ -17,6 +17,7 @@
 //! ```rst docs/login.rst
 //! .. req:: Expired tokens
 //!    :id: REQ_LOGIN_01
+//!    :source_doc: src/login.py
 //!
 //!    The gateway shall refuse an expired token.
 //! ```
@@ -26,6 +27,7 @@
 //! ```rst docs/login.rst
 //! .. req:: Expired tokens
 //!    :id: REQ_LOGIN_01
+//!    :source_doc: src/login.py
 //!
 //!    The gateway shall refuse an expired token with ``AuthError``.
 //! ```

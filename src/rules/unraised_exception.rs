@@ -16,6 +16,7 @@
 //! ```rst docs/login.rst
 //! .. req:: Expired tokens
 //!    :id: REQ_LOGIN_01
+//!    :source_doc: src/login.py
 //!
 //!    The gateway shall refuse an expired token with ``AuthError``.
 //! ```

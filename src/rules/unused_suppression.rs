@@ -13,6 +13,7 @@
 //! ```rst docs/tax.rst
 //! .. req:: Value-added tax
 //!    :id: REQ_TAX_01
+//!    :source_doc: src/tax.py
 //! ```
 //!
 //! ### Fixed

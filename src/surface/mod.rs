@@ -182,15 +182,16 @@ fn read_layer(
 
 /// Sorted.
 fn files_of(snapshot: &Snapshot, layer: &config::Layer) -> Result<Vec<WorkspacePath>, Fault> {
-    let is_of_kind = |path: &WorkspacePath| match (layer.kind, path.extension()) {
-        (LayerKind::GrpcService, extension) => matches!(extension, "proto" | "py"),
-        (LayerKind::GrpcClient | LayerKind::Fastapi, extension) => extension == "py",
-        (LayerKind::Openapi, extension) => matches!(extension, "json" | "yaml" | "yml"),
-        (LayerKind::HttpCalls, "html" | "svelte") | (LayerKind::Pattern, _) => true,
-        (LayerKind::HttpCalls, extension) => {
-            Language::of_extension(extension).is_some_and(|it| it.family == Family::Script)
-        }
-    };
+    let is_of_kind =
+        |path: &WorkspacePath| match (layer.kind, &*path.extension().to_ascii_lowercase()) {
+            (LayerKind::GrpcService, extension) => matches!(extension, "proto" | "py"),
+            (LayerKind::GrpcClient | LayerKind::Fastapi, extension) => extension == "py",
+            (LayerKind::Openapi, extension) => matches!(extension, "json" | "yaml" | "yml"),
+            (LayerKind::HttpCalls, "html" | "svelte") | (LayerKind::Pattern, _) => true,
+            (LayerKind::HttpCalls, extension) => {
+                Language::of_extension(extension).is_some_and(|it| it.family == Family::Script)
+            }
+        };
     // A call in a test or in a generated client does not make a feature usable.
     let calls = matches!(layer.kind, LayerKind::GrpcClient | LayerKind::HttpCalls);
     let counts = |path: &WorkspacePath| {

@@ -126,9 +126,7 @@ impl Language {
         let first_line = first_line.map(|line| TextRange::within(text, line)).unwrap_or_default();
         let mut heading =
             outline.comments.iter().take_while(|comment| comment.range.start() < 1024).take(8);
-        let is_minified = self.family == Family::Script
-            && text.len() > 2000
-            && text.len() / text::lines(text).count().max(1) > 300;
+        let is_minified = self.family == Family::Script && is_minified(text);
         let (tags, near_misses) = tags::find(text, &outline, &config.tags.patterns);
         outline.raises.sort_by_key(|site| site.statement.start());
         let blanked = std::cell::LazyCell::new(|| python::blanked(text));
@@ -231,6 +229,15 @@ impl Language {
     fn comments(&self, indent: &str, lines: &[String], newline: &str) -> String {
         lines.iter().map(|line| format!("{indent}{} {line}{newline}", self.line_comment)).collect()
     }
+}
+
+/// Its lines are long on average, and with code: one inline image does not make it so.
+fn is_minified(text: &str) -> bool {
+    let long = || text::lines(text).filter(|line| line.len() > 300);
+    let signs = || long().flat_map(str::bytes).filter(|byte| b"();".contains(byte)).count();
+    text.len() > 2000
+        && text.len() / text::lines(text).count().max(1) > 300
+        && signs() * 100 > text.len()
 }
 
 /// Only the set phrases count, since a file that is taken for generated is not checked.

@@ -63,9 +63,13 @@ pub struct Listing {
     /// Folders with an `openspec` folder in them.
     pub openspec_bases: Vec<WorkspacePath>,
     pub archived_changes: Vec<WorkspacePath>,
+    /// Files that bear on the project from outside its folders: links' targets, and ignore files.
+    pub outside: Vec<PathBuf>,
     /// The limit at which the walk was given up.
     pub exceeded: Option<usize>,
     root: PathBuf,
+    /// Links to files, with their targets.
+    links: Vec<(WorkspacePath, PathBuf)>,
     passed_over: FxHashSet<WorkspacePath>,
     ignores: FxHashMap<WorkspacePath, Ignores>,
 }
@@ -87,6 +91,7 @@ enum Entry {
     IgnoredFolder,
     /// A link to a folder outside the root, and its target.
     Link(PathBuf),
+    FileLink(PathBuf),
 }
 
 impl Listing {
@@ -108,6 +113,18 @@ impl Listing {
             }
             listing.exceeded =
                 (listing.files.len() + listing.folders.len() > limit).then_some(limit);
+        }
+        listing.files.sort_unstable();
+        let mut links = std::mem::take(&mut listing.links);
+        // A file that is read under its own name is not read again under that of a link.
+        links.retain(|(link, target)| {
+            !WorkspacePath::below(root, target)
+                .is_some_and(|it| it.extension() == link.extension() && listing.has_file(&it))
+        });
+        listing.outside = outer_ignore_files(root).into_iter().map(|(_, file)| file).collect();
+        for (link, _) in links {
+            listing.outside.push(link.absolute(root));
+            listing.files.push(link);
         }
         Self::summed_up(listing)
     }
@@ -193,6 +210,7 @@ impl Listing {
         for (child, entry) in entries {
             match entry {
                 Entry::File => self.files.push(child),
+                Entry::FileLink(target) => self.links.push((child, target)),
                 Entry::Folder => next.push_back((child, ignores.clone())),
                 Entry::Link(target) => {
                     if !followed.iter().any(|seen| target.starts_with(seen))
@@ -251,14 +269,15 @@ fn read_folder(root: &Path, path: &WorkspacePath, mut ignores: Ignores) -> Folde
         let entry = match (is_ignored(&ignores, &absolute, is_folder), target) {
             (true, _) if is_folder => Entry::IgnoredFolder,
             (true, _) => Entry::IgnoredFile,
+            (_, Some(target)) if !is_folder => Entry::FileLink(target),
             // What a link inside the root points at is listed under its own name.
             (_, Some(target)) if target.starts_with(root) || root.starts_with(&target) => {
                 return None;
             }
-            (_, Some(target)) if is_folder => Entry::Link(target),
+            (_, Some(target)) => Entry::Link(target),
             _ if is_folder => Entry::Folder,
             // A pipe or a socket is listed, so that it is reported if its name makes it a source.
-            (_, target) if !kind.is_symlink() || target.is_some() => Entry::File,
+            _ if !kind.is_symlink() => Entry::File,
             _ => return None,
         };
         Some((path.join(name)?, entry))
@@ -267,18 +286,21 @@ fn read_folder(root: &Path, path: &WorkspacePath, mut ignores: Ignores) -> Folde
     Folder::Listed(ignores, entries)
 }
 
-/// The ignore files between the git root and `root`. A user's global one is not read, so that
+/// The ignore files between the git root and `root`, each after the folder that it is for. A user's global one is not read, so that
 /// every machine sees the same files.
+fn outer_ignore_files(root: &Path) -> Vec<(&Path, PathBuf)> {
+    let Some(top) = config::git_root(root) else { return Vec::new() };
+    let folders = root.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
+    let mut files: Vec<_> = folders.map(|folder| (folder, folder.join(".gitignore"))).collect();
+    files.push((top, top.join(".git/info/exclude")));
+    files.reverse();
+    files
+}
+
 fn outer_ignores(root: &Path) -> Ignores {
-    let Some(top) = config::git_root(root) else { return Ignores::default() };
-    let mut folders: Vec<&Path> =
-        root.ancestors().skip(1).take_while(|folder| folder.starts_with(top)).collect();
-    folders.reverse();
-    let files = folders
-        .into_iter()
-        .filter_map(|folder| read_ignore_file(folder, &folder.join(".gitignore")));
+    let files = outer_ignore_files(root).into_iter();
     let mut ignores: Vec<_> =
-        read_ignore_file(top, &top.join(".git/info/exclude")).into_iter().chain(files).collect();
+        files.filter_map(|(folder, file)| read_ignore_file(folder, &file)).collect();
     // A repository that ignores the root, as one of dotfiles does, has no say inside it.
     ignores.retain(|ignore| !ignore.matched_path_or_any_parents(root, true).is_ignore());
     Arc::new(ignores)

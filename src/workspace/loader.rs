@@ -20,6 +20,8 @@ use crate::sphinx;
 use crate::syntax::{Language, Reparser};
 use crate::text::{self, WorkspacePath};
 
+const MAX_POLLED: usize = 256;
+
 pub struct Loader {
     overrides: Overrides,
     disk: Disk,
@@ -27,6 +29,8 @@ pub struct Loader {
     attempt: Option<(PathBuf, Option<Stamp>, Option<String>)>,
     /// Source files that `Disk::sources` lacks or has in an older state.
     unread: Vec<(WorkspacePath, &'static Language)>,
+    /// What no watch reports on, as it was at the last survey.
+    polled: Vec<(PathBuf, Option<Stamp>)>,
     /// Held while all sources are being read.
     cache: Option<Cache>,
 }
@@ -39,6 +43,7 @@ impl Loader {
             disk: Disk { root, ..Disk::default() },
             attempt: None,
             unread: Vec::new(),
+            polled: Vec::new(),
             cache: None,
         }
     }
@@ -67,8 +72,14 @@ impl Loader {
         let unread = existed
             .filter_map(|(path, _)| Some((path.clone(), Language::of_extension(path.extension())?)))
             .collect();
-        let mut loader =
-            Self { overrides: Overrides::default(), disk, attempt: None, unread, cache: None };
+        let mut loader = Self {
+            overrides: Overrides::default(),
+            disk,
+            attempt: None,
+            unread,
+            polled: Vec::new(),
+            cache: None,
+        };
         loader
             .disk
             .read_documents(&|path, stamp| stamp.is_some() && !past.contains_key(path), true);
@@ -100,6 +111,11 @@ impl Loader {
             disk.problems.push(Problem::TooLarge(format!("{root} holds over {limit} files and folders\nhelp: run reqlens in one project, or name it with `--root DIR`")));
             listing = Listing::default();
         }
+        // A root that is gone takes its watch along.
+        let lost_root =
+            listing.unreadable.iter().any(|(path, _)| path.is_empty()).then_some(&disk.root);
+        let polled = lost_root.into_iter().chain(&listing.outside).take(MAX_POLLED);
+        self.polled = polled.map(|path| (path.clone(), Stamp::of(path))).collect();
         disk.listing = Arc::new(listing);
         disk.has_manifest = disk.root.join(super::MANIFEST).symlink_metadata().is_ok();
         disk.opsx_ignore =
@@ -237,9 +253,11 @@ impl Loader {
         self.unread.len()
     }
 
-    /// Whether needs.json differs from when it was last tried.
-    pub(super) fn catalogue_changed(&self) -> bool {
-        self.attempt.as_ref().is_some_and(|(path, stamp, _)| *stamp != Stamp::of(path))
+    /// Whether needs.json, or a file that is not watched, differs from when it was last read.
+    pub(super) fn has_changed(&self) -> bool {
+        let catalogue = self.attempt.iter().map(|(path, stamp, _)| (path, stamp));
+        let mut all = catalogue.chain(self.polled.iter().map(|(path, stamp)| (path, stamp)));
+        all.any(|(path, stamp)| *stamp != Stamp::of(path))
     }
 
     pub(super) fn config_override(&self) -> Option<&Path> {

@@ -20,7 +20,7 @@ use crate::syntax::Language;
 /// A burst of events is over after this long without one, or after `LONGEST_BURST` in all.
 const QUIET: Duration = Duration::from_millis(25);
 const LONGEST_BURST: Duration = Duration::from_millis(400);
-/// Network mounts send no events, so needs.json is also looked at this often. A problem that
+/// Network mounts send no events, so needs.json and a few others are looked at this often. A problem that
 /// lasts this long is no longer a build in progress.
 const POLL: Duration = Duration::from_millis(1500);
 /// Without watches, the rest between two looks at the whole project is this many times a look.
@@ -130,7 +130,7 @@ impl Worker {
                 .is_some_and(|since| is_quiet || since.elapsed() > LONGEST_BURST);
             if last_poll.elapsed() >= POLL {
                 last_poll = Instant::now();
-                is_due |= self.loader.catalogue_changed()
+                is_due |= self.loader.has_changed()
                     || (self.state.blind
                         && last_reload.elapsed() > self.state.survey_time * BLIND_REST);
             }

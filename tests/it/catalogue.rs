@@ -106,3 +106,21 @@ fn an_external_need_cites_nothing_here() {
     assert_eq!(project.subjects("uncited-file"), ["a.py"]);
     assert_eq!(project.subjects("stale-source-doc"), [""; 0]);
 }
+
+#[test]
+fn the_numbers_that_only_python_writes_are_read() {
+    let needs = r#"{"needs": {"NaN": {"a": NaN, "b": [-Infinity], "source_doc": "gone.py"}}}"#;
+    let project = Project::new(&format!("//- /needs.json\n{needs}\n//- /a.py\n"));
+    assert_eq!(project.subjects("stale-source-doc"), ["NaN"]);
+}
+
+#[test]
+fn a_catalogue_of_many_batches_is_read_whole() {
+    let need = |index| serde_json::json!({"id": format!("R_{index}"), "content": "}, \"a\": {\\".repeat(20), "parts": {"a": {}, "b": {}}});
+    let project = Project::with_needs(
+        &(0..3000).map(need).collect::<Vec<_>>(),
+        "//- /a.py\n# @spec R_2999.b",
+    );
+    let report = project.run(&["check", "--format", "json"]).json();
+    assert_eq!([&report["summary"]["requirements"], &report["summary"]["errors"]], [3000, 0]);
+}

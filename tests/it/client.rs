@@ -115,8 +115,21 @@ impl Editor {
 
     /// Returns once the project is read and all that the edits so far cause has been published.
     pub fn settle(&mut self) {
-        // Publishing follows the batch of messages that the first came in, and so precedes the last.
-        (0..3).for_each(|_| drop(self.request("workspace/symbol", json!({"query": "?"}))));
+        self.request("workspace/symbol", json!({"query": "?"}));
+        // The log and the diagnostics go out in one order, and diagnostics after each batch of
+        // messages. So they come between these two complaints at the latest.
+        for _ in 0..2 {
+            let complaints = |editor: &Self| {
+                editor
+                    .messages("window/logMessage")
+                    .iter()
+                    .filter(|it| it.to_string().contains("malformed"))
+                    .count()
+            };
+            let before = complaints(self);
+            self.notify("textDocument/didSave", json!({}));
+            self.wait("a complaint", |editor| (complaints(editor) > before).then_some(()));
+        }
     }
 
     pub fn text_of(&self, path: &str) -> String {

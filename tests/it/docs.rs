@@ -33,6 +33,7 @@ fn each_example_is_reported_and_its_fix_is_not() {
             }
             assert_eq!(!project.subjects(rule).is_empty(), is_reported, "{rule}");
         }
+        assert_eq!(project.run(&["check"]).code, 0, "{rule}");
         examples += 1;
     }
     assert!(examples >= 8, "only {examples} pages have examples");

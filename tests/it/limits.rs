@@ -230,3 +230,24 @@ fn a_home_folder_is_given_up_on_with_one_message() {
     project.write("reqlens.toml", "");
     assert_eq!(Output::of(&mut at_home("check")).code, 1);
 }
+
+#[test]
+fn no_file_passes_unread() {
+    let deep: String = (0..300).map(|depth| format!("{}if a:\n", " ".repeat(depth))).collect();
+    let project =
+        Project::with_needs(&[], "//- /.gitignore\nstore\n//- /store/a.py\nraise OSError");
+    project.write("deep.py", &deep);
+    project.write("image.ts", format!("const a = '{}';\nthrow new Error();\n", "A".repeat(20_000)));
+    symlink("store/a.py", project.path("linked.py")).unwrap();
+    assert_eq!(project.subjects("uncited-file"), ["image.ts", "linked.py"]);
+    for command in ["api", "suggest"] {
+        assert_holds(&project.run(&[command]).stderr, &["deep.py is left out"]);
+    }
+    for step in [&["init", "-q"][..], &["add", "."], &["commit", "-qm", "A"]] {
+        project.git(step);
+    }
+    let additions = || project.run(&["check", "--mode", "additions", "--base", "HEAD"]).code;
+    assert_eq!(additions(), 0);
+    project.write("deep.py", deep + "raise OSError");
+    assert_eq!(additions(), 1);
+}

@@ -208,3 +208,35 @@ fn a_folder_that_is_made_anew_is_still_watched_and_reading_it_starts_no_loop() {
     editor.expect_message("window/showMessage", "reqlens.toml");
     assert!(editor.messages("workspace/codeLens/refresh").len() < 8);
 }
+
+#[test]
+fn a_buffer_that_was_changed_back_goes_with_its_file() {
+    let project = Project::with_needs(&[], CODE);
+    let mut editor = Editor::start(&project);
+    editor.open("a.py");
+    editor.replace("a.py", "()", "(1)");
+    editor.replace("a.py", "(1)", "()");
+    editor.expect("a.py", &["uncited-file"]);
+    fs::remove_file(project.path("a.py")).unwrap();
+    editor.expect("a.py", &[]);
+}
+
+#[test]
+fn changes_that_no_watch_reports_are_seen() {
+    let project = Project::with_needs(&[], RAISER);
+    let outside = project.root.with_file_name("errors.py");
+    fs::write(&outside, "").unwrap();
+    std::os::unix::fs::symlink(&outside, project.path("errors.py")).unwrap();
+    let mut editor = Editor::start(&project);
+    editor.open("a.py");
+    editor.settle();
+    fs::write(&outside, CLASS).unwrap();
+    editor.expect("a.py", &["uncovered-raise"]);
+    let away = project.root.with_file_name("away");
+    fs::rename(&project.root, &away).unwrap();
+    editor.expect("a.py", &[]);
+    fs::rename(&away, &project.root).unwrap();
+    editor.expect("a.py", &["uncovered-raise"]);
+    project.write(".git/info/exclude", "errors.py");
+    editor.expect("a.py", &[]);
+}

@@ -3,13 +3,15 @@
 mod batches;
 mod need;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::io::Read;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Result, anyhow};
 use rayon::prelude::*;
+use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -68,22 +70,38 @@ pub fn read_in_batches(input: impl Read + Send, batch_bytes: usize) -> Option<Ne
 }
 
 pub fn parse(content: &str, name: &str) -> Result<NeedsJson> {
-    let envelope: Envelope<Needs> = serde_json::from_str(content).map_err(|error| {
-        let message = error.to_string();
-        let cause = match message.rsplit_once(" at line ") {
-            _ if content.trim().is_empty() => "the file is empty",
-            _ if error.is_eof() => "the file ends early, as it does while a build writes it",
-            Some((cause, _)) => cause,
-            None => &message,
-        };
-        let line = content.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
-        let column = line[..line.floor_char_boundary(error.column())].chars().count();
-        anyhow!("{name}:{}:{}: not a valid needs.json: {cause}", error.line(), column.max(1))
-    })?;
+    let envelope: Envelope<Needs> = serde_json::from_str(content)
+        .or_else(|_| serde_json::from_str(&without_nan(content)))
+        .map_err(|error| {
+            let message = error.to_string();
+            let cause = match message.rsplit_once(" at line ") {
+                _ if content.trim().is_empty() => "the file is empty",
+                _ if error.is_eof() => "the file ends early, as it does while a build writes it",
+                Some((cause, _)) => cause,
+                None => &message,
+            };
+            let line = content.split('\n').nth(error.line().saturating_sub(1)).unwrap_or_default();
+            let column = line[..line.floor_char_boundary(error.column())].chars().count();
+            anyhow!("{name}:{}:{}: not a valid needs.json: {cause}", error.line(), column.max(1))
+        })?;
     envelope.current(|Needs(needs)| needs).ok_or_else(|| {
         anyhow!(
             "{name}:1:1: not a valid needs.json: it has no `needs`, at the top or under `versions`"
         )
+    })
+}
+
+/// Python writes these for a number field, and JSON lacks them. Each keeps its length.
+fn without_nan(content: &str) -> Cow<'_, str> {
+    static WORD: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#""(?:[^"\\]|\\.)*"|(NaN|-?Infinity)"#).expect("valid pattern")
+    });
+    if !["NaN", "Infinity"].iter().any(|word| content.contains(word)) {
+        return content.into();
+    }
+    WORD.replace_all(content, |found: &Captures| match found.get(1) {
+        Some(word) => format!("{:1$}", "0", word.len()),
+        None => found[0].to_owned(),
     })
 }
 

@@ -1,0 +1,70 @@
+//! A file that is open in the editor.
+
+use std::sync::Arc;
+
+use tower_lsp_server::gen_lsp_types as lsp;
+
+use super::overview::FileStatus;
+use super::project::Project;
+use crate::config::Markup;
+use crate::text::{self, Buffer, WorkspacePath};
+
+pub struct Document {
+    pub buffer: Buffer,
+    pub version: i32,
+    /// The ID of its project and its path there, if it is in one.
+    pub home: Option<(usize, WorkspacePath)>,
+    /// Its project has not seen the latest text.
+    pub is_edited: bool,
+    /// `None` if the next diagnostics are due even if they are the same.
+    pub published: Option<Vec<lsp::Diagnostic>>,
+    pub status: Option<FileStatus>,
+    /// It held what the file did when it was last edited or saved.
+    pub mirrors_disk: bool,
+    was_listed: bool,
+    /// It mirrors a file that has been deleted or renamed, so it is no part of the project.
+    is_gone: bool,
+}
+
+impl Document {
+    pub fn new(content: &str, version: i32, home: Option<(usize, WorkspacePath)>) -> Self {
+        Self {
+            buffer: Buffer::new(content),
+            version,
+            home,
+            is_edited: true,
+            published: None,
+            status: None,
+            mirrors_disk: false,
+            was_listed: false,
+            is_gone: false,
+        }
+    }
+
+    /// Tells `project`, which is its home, what has changed since the last call.
+    pub fn report_to(&mut self, project: &mut Project) {
+        let Some((_, path)) = &self.home else { return };
+        let mut edited = std::mem::take(&mut self.is_edited).then(|| self.buffer.text());
+        if let Some(edited) = &edited {
+            let file = path.absolute(&project.root);
+            // UTF-16 is twice the size, and a byte-order mark adds three bytes.
+            let sizes = [0, 3, edited.len() + 2].map(|more| (edited.len() + more) as u64);
+            self.mirrors_disk = file.metadata().is_ok_and(|it| sizes.contains(&it.len()))
+                && text::read(&file).is_ok_and(|saved| *saved == **edited);
+        }
+        let is_listed = project.disk.as_ref().is_some_and(|disk| disk.listing.has_file(path));
+        self.was_listed = is_listed || (self.was_listed && edited.is_none());
+        let is_gone = self.mirrors_disk && self.was_listed && !is_listed;
+        if std::mem::replace(&mut self.is_gone, is_gone) == is_gone && edited.is_none() {
+            return;
+        }
+        match is_gone {
+            true => project.open.close(path),
+            false => project
+                .open
+                .set(path, Arc::new(edited.take().unwrap_or_else(|| self.buffer.text()))),
+        }
+        project.is_stale = true;
+        project.needs_refresh |= Markup::of_extension(path.extension()).is_some();
+    }
+}
