@@ -107,7 +107,7 @@ fn frames(bytes: &[u8]) {
 /// Reading in batches gives what reading the whole gives.
 fn needs(bytes: &[u8]) {
     let ids = |loaded: needs_json::NeedsJson| format!("{:?}", loaded.catalogue.all());
-    if let Some(batched) = needs_json::read_in_batches(bytes, 8) {
+    if let Some(batched) = needs_json::read_in_batches(bytes, 8, None) {
         let whole = needs_json::parse(&crate::text::decode(bytes.to_vec()).0, "needs.json");
         assert_eq!(ids(batched), ids(whole.expect("as valid as its batches")));
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tower_lsp_server::gen_lsp_types as lsp;
 
+use super::client::Client;
 use super::overview::FileStatus;
 use super::project::Project;
 use crate::config::Markup;
@@ -41,10 +42,23 @@ impl Document {
         }
     }
 
+    /// Unless the editor has just these.
+    pub fn publish(&mut self, uri: &lsp::Uri, diagnostics: Vec<lsp::Diagnostic>, client: &Client) {
+        if self.published.as_ref() != Some(&diagnostics) {
+            self.published = Some(diagnostics.clone());
+            let params = lsp::PublishDiagnosticsParams {
+                uri: uri.clone(),
+                version: Some(self.version),
+                diagnostics,
+            };
+            client.notify::<lsp::PublishDiagnosticsNotification>(params);
+        }
+    }
+
     /// Tells `project`, which is its home, what has changed since the last call.
     pub fn report_to(&mut self, project: &mut Project) {
         let Some((_, path)) = &self.home else { return };
-        let mut edited = std::mem::take(&mut self.is_edited).then(|| self.buffer.text());
+        let edited = std::mem::take(&mut self.is_edited).then(|| self.buffer.text());
         if let Some(edited) = &edited {
             let file = path.absolute(&project.root);
             // UTF-16 is twice the size, and a byte-order mark adds three bytes.
@@ -58,11 +72,15 @@ impl Document {
         if std::mem::replace(&mut self.is_gone, is_gone) == is_gone && edited.is_none() {
             return;
         }
-        match is_gone {
-            true => project.open.close(path),
-            false => project
-                .open
-                .set(path, Arc::new(edited.take().unwrap_or_else(|| self.buffer.text()))),
+        if is_gone {
+            project.open.close(path);
+        } else {
+            let text = Arc::new(edited.unwrap_or_else(|| self.buffer.text()));
+            if let (None, Ok(mut early)) = (&project.disk, project.opened_early.lock()) {
+                early.retain(|(other, ..)| other != path);
+                early.push((path.clone(), text.clone(), self.version));
+            }
+            project.open.set(path, text);
         }
         project.is_stale = true;
         project.needs_refresh |= Markup::of_extension(path.extension()).is_some();

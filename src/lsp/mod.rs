@@ -16,6 +16,7 @@ mod handlers;
 mod older;
 mod overview;
 mod parent;
+mod preview;
 mod project;
 mod publish;
 mod requests;

@@ -11,6 +11,7 @@ use tower_lsp_server::gen_lsp_types as lsp;
 use super::capabilities::Capabilities;
 use super::client::Client;
 use super::convert::View;
+use super::preview;
 use super::server::Event;
 use crate::config::Overrides;
 use crate::draft::Reservations;
@@ -27,6 +28,7 @@ pub struct Project {
     /// `None` until the first look at the disk is done.
     pub disk: Option<Arc<Disk>>,
     pub open: OpenFiles,
+    pub opened_early: preview::Opened,
     pub reservations: Arc<Mutex<Reservations>>,
     /// Notes that have been shown once.
     pub told: FxHashSet<String>,
@@ -55,8 +57,17 @@ impl Project {
         events: Sender<Event>,
         capabilities: Capabilities,
     ) -> Self {
+        let opened = preview::Opened::default();
+        let early = opened.clone();
         let watch = Watch::start(Loader::new(root.clone(), overrides), move |update| {
-            drop(events.send(Event::Update(id, update)))
+            let event = match update {
+                Update::Listed(disk) => {
+                    let opened = early.lock().map(|it| it.clone()).unwrap_or_default();
+                    preview::of(*disk, &opened).map(|preview| Event::Preview(id, preview))
+                }
+                update => Some(Event::Update(id, update)),
+            };
+            event.into_iter().for_each(|event| drop(events.send(event)));
         });
         let mut reservations = Reservations::default();
         if capabilities.is_plugin {
@@ -69,6 +80,7 @@ impl Project {
             watch,
             disk: None,
             open: OpenFiles::default(),
+            opened_early: opened,
             reservations: Arc::new(Mutex::new(reservations)),
             told: FxHashSet::default(),
             is_stale: true,
@@ -97,7 +109,9 @@ impl Project {
 
     pub fn update(&mut self, update: Update, client: &Client, events: &Sender<Event>) {
         match update {
+            Update::Listed(_) => {}
             Update::Disk(disk) => {
+                self.opened_early.lock().iter_mut().for_each(|opened| opened.clear());
                 self.announce(&disk, client);
                 if disk.is_complete() {
                     self.end_progress(client);

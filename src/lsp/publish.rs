@@ -39,15 +39,7 @@ impl Server {
                     self.capabilities.is_plugin.then(|| FileStatus::new(view, path, &findings));
                 let diagnostics: Vec<_> =
                     findings.iter().map(|finding| view.diagnostic(finding)).collect();
-                if document.published.as_ref() != Some(&diagnostics) {
-                    document.published = Some(diagnostics.clone());
-                    let params = lsp::PublishDiagnosticsParams {
-                        uri: uri.clone(),
-                        version: Some(document.version),
-                        diagnostics,
-                    };
-                    self.client.notify::<lsp::PublishDiagnosticsNotification>(params);
-                }
+                document.publish(uri, diagnostics, &self.client);
             }
         }
         if refresh && self.capabilities.refreshes_lenses {

@@ -40,6 +40,7 @@ pub enum Event {
     Notification(&'static str, Value),
     Request(Request),
     Update(usize, Update),
+    Preview(usize, super::preview::Preview),
     ProgressGranted(usize),
     /// The error says why there is no base.
     Baseline(usize, Result<Option<Arc<crate::baseline::Baseline>>, String>),
@@ -130,6 +131,7 @@ impl Server {
                     project.update(update, &self.client, &self.events);
                 }
             }
+            Event::Preview(id, preview) => self.publish_preview(id, preview),
             Event::Baseline(id, outcome) => {
                 if let Some(project) = self.projects.iter_mut().find(|project| project.id == id) {
                     project.set_baseline(outcome, &self.client);

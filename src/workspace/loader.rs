@@ -53,7 +53,7 @@ impl Loader {
     }
 
     pub fn load(mut self) -> Disk {
-        self.survey(&FxHashSet::default());
+        self.survey(&FxHashSet::default(), |_| {});
         self.read_sources(usize::MAX);
         self.disk
     }
@@ -89,13 +89,14 @@ impl Loader {
 
     /// Loads all but the source files.
     pub fn load_catalogue(mut self) -> Disk {
-        self.survey(&FxHashSet::default());
+        self.survey(&FxHashSet::default(), |_| {});
         self.disk
     }
 
     /// Brings all but the sources up to date, and notes which of those to read. A `touched` file
     /// is read even if its stamp is the same, as it is after two writes in one clock tick.
-    pub(super) fn survey(&mut self, touched: &FxHashSet<PathBuf>) {
+    /// `listed` sees the disk before any requirement is read.
+    pub(super) fn survey(&mut self, touched: &FxHashSet<PathBuf>, listed: impl FnOnce(&Disk)) {
         let before = self.disk.clone();
         let disk = &mut self.disk;
         disk.problems.clear();
@@ -154,6 +155,8 @@ impl Loader {
                 && stamp.is_some()
                 && stamp == Stamp::of(&absolute)
         };
+        disk.settled = Some(Arc::default());
+        listed(disk);
         let mut other = disk.clone();
         rayon::join(
             || self.read_catalogue(touched, files_changed),
@@ -186,7 +189,6 @@ impl Loader {
         let is_from_scratch = kept.is_empty() && !self.overrides.no_cache;
         self.cache = is_from_scratch.then(|| Cache::open(&disk.root, &disk.config)).flatten();
         disk.sources = Arc::new(kept);
-        disk.settled = Some(Arc::default());
     }
 
     /// Reads up to `count` source files, and says whether that was all.

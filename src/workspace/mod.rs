@@ -17,6 +17,7 @@ mod modules;
 mod past;
 mod requirements;
 mod scope;
+mod search;
 mod snapshot;
 mod tags;
 mod watch;

@@ -151,6 +151,11 @@ impl Snapshot {
         OpenFiles::default().snapshot(&Arc::new(disk))
     }
 
+    /// The same open files, as they were analysed, on a disk with other requirements.
+    pub fn on(&self, disk: Disk) -> Self {
+        Self { open: self.open.clone(), ..Self::of(disk) }
+    }
+
     pub fn config(&self) -> &Config {
         &self.disk.config
     }

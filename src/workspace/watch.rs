@@ -29,6 +29,8 @@ const BLIND_REST: u32 = 200;
 const BATCH: usize = 32;
 
 pub enum Update {
+    /// Once, before any requirement is read. The reading waits for the receiver to return.
+    Listed(Box<Disk>),
     Disk(Box<Disk>),
     /// Source files are being read for the first time.
     Progress {
@@ -150,7 +152,12 @@ impl Worker {
     fn reload(&mut self) {
         self.state.stale_since = None;
         let started = Instant::now();
-        self.loader.survey(&std::mem::take(&mut self.state.touched));
+        let is_first = self.state.survey_time.is_zero();
+        self.loader.survey(&std::mem::take(&mut self.state.touched), |disk| {
+            if is_first {
+                (self.send)(Update::Listed(Box::new(disk.clone())))
+            }
+        });
         self.state.survey_time = started.elapsed();
         if !self.state.was_complete {
             self.publish();

@@ -228,3 +228,32 @@ fn the_exit_code_says_whether_shutdown_came_first() {
         assert_eq!(editor.server.wait().unwrap().code(), Some(code));
     }
 }
+
+/// Whether or not they come from a search of the catalogue, which depends on who is quicker.
+#[test]
+fn the_first_diagnostics_are_final_with_a_large_catalogue() {
+    let filler = |index| json!({"id": format!("F_{index}"), "content": "x".repeat(1000), "parts": {"a": {}}});
+    let mut needs: Vec<_> = (0..4500).map(filler).collect();
+    needs[0]["source_doc"] = "cited.py".into();
+    needs[2000]["content"] = "Signals\nNamed.".into();
+    needs[4499] = json!({"id": "OLD_1", "status": "rejected", "content": "Retired"});
+    let raising =
+        |class: &str| format!("class {class}(Exception): ...\ndef f(a):\n    raise {class}()\n");
+    let files = [
+        ("cited.py", raising("Named") + &raising("Retired") + &raising("Unnamed")),
+        ("tagged.py", "# @spec F_77.a\nraise OSError".to_owned()),
+        ("mistagged.py", "# @spec F_77x\nraise OSError".to_owned()),
+        ("pending.py", raising("Written")),
+    ];
+    let project =
+        Project::with_needs(&needs, "//- /docs/a.rst\n.. req:: A\n   :id: NEW_1\n\n   Written");
+    // Listing these gives the editor time to open its files.
+    (0..1500).for_each(|index| project.write(&format!("data/{index}/a.txt"), ""));
+    files.iter().for_each(|(path, content)| project.write(path, content));
+    let mut editor = Editor::start(&project);
+    files.iter().for_each(|(path, _)| editor.open(path));
+    editor.settle();
+    assert_eq!(editor.messages("textDocument/publishDiagnostics").len(), files.len());
+    editor.expect("tagged.py", &[]);
+    assert_holds(&editor.diagnostics("cited.py")[2].to_string(), &["`OLD_1` does, but"]);
+}

@@ -117,3 +117,28 @@ impl<R: Read> Iterator for Batches<R> {
         None
     }
 }
+
+/// A batch with only those of its needs in which one of `offsets`, which are sorted, lies.
+pub fn around(batch: &[u8], offsets: impl Iterator<Item = usize>) -> Vec<u8> {
+    let mut offsets = offsets.peekable();
+    let mut scanner = Batches::new(batch, 1 << 12);
+    let (mut kept, mut start, mut depth) = (Vec::new(), 1, 0);
+    while let Some((&next, at)) =
+        offsets.peek().and_then(|next| Some((next, scanner.next_brace()?)))
+    {
+        depth += if batch[at] == b'{' { 1 } else { -1 };
+        if batch[at] == b'}' && depth == 1 {
+            if next <= at {
+                kept.push(
+                    batch[start..=at]
+                        .trim_ascii_start()
+                        .strip_prefix(b",")
+                        .unwrap_or(&batch[start..=at]),
+                );
+                while offsets.next_if(|&offset| offset <= at).is_some() {}
+            }
+            start = at + 1;
+        }
+    }
+    [b"{", &kept.join(&b',')[..], b"}"].concat()
+}

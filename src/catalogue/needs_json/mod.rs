@@ -9,6 +9,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
+use aho_corasick::AhoCorasick;
 use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 use regex::{Captures, Regex};
@@ -38,19 +39,37 @@ pub fn read(path: &Path, name: &str) -> Result<NeedsJson> {
         return Err(cannot_read(&"it is not a regular file of at most 2 GiB"));
     }
     let file = std::fs::File::open(path).map_err(|error| cannot_read(&error))?;
-    if let Some(loaded) = read_in_batches(file, BATCH_BYTES) {
+    if let Some(loaded) = read_in_batches(file, BATCH_BYTES, None) {
         return Ok(loaded);
     }
     let (content, _) = text::decode(std::fs::read(path).map_err(|error| cannot_read(&error))?);
     parse(&content, name)
 }
 
+/// The needs that hold one of `words` anywhere. The others are not even checked to be JSON.
+pub fn mentioning(path: &Path, words: &AhoCorasick) -> Option<NeedsJson> {
+    read_in_batches(std::fs::File::open(path).ok()?, BATCH_BYTES, Some(words))
+}
+
 /// `None` for all but a valid file in UTF-8 whose needs are in objects. `parse` reads the others,
 /// or says what is wrong with them.
-pub fn read_in_batches(input: impl Read + Send, batch_bytes: usize) -> Option<NeedsJson> {
+pub fn read_in_batches(
+    input: impl Read + Send,
+    batch_bytes: usize,
+    words: Option<&AhoCorasick>,
+) -> Option<NeedsJson> {
     let mut batches = Batches::new(input, batch_bytes);
     let read = |(position, (object, bytes)): (usize, (usize, Vec<u8>))| {
-        let Needs(needs) = serde_json::from_str(std::str::from_utf8(&bytes).ok()?).ok()?;
+        let needs_in = |bytes: &[u8]| {
+            Some(serde_json::from_str::<Needs>(std::str::from_utf8(bytes).ok()?).ok()?.0)
+        };
+        let needs = match words {
+            None => needs_in(&bytes)?,
+            Some(words) => {
+                let found = batches::around(&bytes, words.find_iter(&bytes).map(|it| it.start()));
+                needs_in(&found)?
+            }
+        };
         Some((position, object, needs))
     };
     let mut read: Vec<_> =
