@@ -17,6 +17,7 @@ mod spec;
 mod terms;
 
 use std::hash::BuildHasher;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
@@ -41,6 +42,8 @@ pub struct Catalogue {
     requirements: Vec<Arc<Requirement>>,
     /// From the hash of an ID to the first requirement with that hash.
     by_id: FxHashMap<u64, u32>,
+    /// How often `naming` has gone without `by_name`.
+    searches: AtomicUsize,
     by_name: OnceLock<FxHashMap<Box<str>, Vec<u32>>>,
     /// Every ID and title in lower case, a line for each requirement, and where each line starts.
     headings: OnceLock<(String, Vec<u32>)>,
@@ -79,6 +82,13 @@ impl Catalogue {
 
     /// Those whose title or text holds `name` as a whole identifier.
     pub fn naming<'a>(&'a self, name: &str) -> Vec<&'a Arc<Requirement>> {
+        // About as many as the index costs.
+        const MAX_SEARCHES: usize = 12;
+        if self.by_name.get().is_none()
+            && self.searches.fetch_add(1, Ordering::Relaxed) == MAX_SEARCHES
+        {
+            self.index_names();
+        }
         let Some(by_name) = self.by_name.get().filter(|_| is_distinctive(name)) else {
             let finder = memchr::memmem::Finder::new(name);
             let holds = |need: &Requirement| {

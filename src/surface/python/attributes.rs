@@ -40,7 +40,9 @@ impl<'a> Flow<'a> {
         let mut values = Values::default();
         for (layer, stubs) in self.stubs.iter().enumerate() {
             let index = stubs.services.iter().position(|it| it == service);
-            values.merge(&index.iter().map(|&index| Kind::Service(layer, index)).collect());
+            values.merge(
+                &index.iter().map(|&index| Kind::Service(layer as u32, index as u32)).collect(),
+            );
             if stubs.receiver.is_empty() && (stubs.services.is_empty() || index.is_some()) {
                 values.add(Kind::Stub(layer));
             }
@@ -116,8 +118,8 @@ impl<'a> Flow<'a> {
         let site = self.site(scope, usize::MAX - range.start(), range);
         self.sites[site].layer = Some(layer);
         let service = |kind| match kind {
-            Kind::Service(own, index) if own == layer => {
-                Some(self.stubs[layer].services[index].clone())
+            Kind::Service(own, index) if own as usize == layer => {
+                Some(self.stubs[layer].services[index as usize].clone())
             }
             _ => None,
         };

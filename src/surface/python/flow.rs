@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::modules::{ModuleId, Modules};
 use super::values::{Kind, Known, ScopeId, SiteId, Value, Values};
@@ -29,8 +30,9 @@ pub struct Flow<'a> {
     pub scopes: Vec<Placed<'a>>,
     pub(super) first_scopes: Vec<Option<ScopeId>>,
     pub sites: Vec<Site<'a>>,
-    site_ids: FxHashMap<(ScopeId, usize), SiteId>,
-    pub(super) slots: FxHashMap<(ScopeId, &'a str), Slot>,
+    site_ids: Vec<FxHashMap<usize, SiteId>>,
+    /// Those of each scope and, last, those of `OUTSIDE`.
+    pub(super) slots: Vec<FxHashMap<&'a str, Slot>>,
     /// The project's methods, by name.
     pub(super) methods: FxHashMap<&'a str, Vec<ScopeId>>,
     /// The classes that outside code has been handed.
@@ -116,7 +118,8 @@ pub struct Registration<'a> {
 pub(super) struct Slot {
     pub values: Values,
     pub declared: Option<Declared>,
-    readers: FxHashSet<ScopeId>,
+    /// Sorted.
+    readers: SmallVec<[ScopeId; 2]>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -141,12 +144,12 @@ impl<'a> Flow<'a> {
         let mut flow = Self {
             modules,
             queue: VecDeque::new(),
+            site_ids: vec![FxHashMap::default(); scopes.len()],
+            slots: (0..=scopes.len()).map(|_| FxHashMap::default()).collect(),
             is_queued: vec![true; scopes.len()],
             scopes,
             first_scopes,
             sites: Vec::new(),
-            site_ids: FxHashMap::default(),
-            slots: FxHashMap::default(),
             methods: FxHashMap::default(),
             escaped: FxHashSet::default(),
             stubs,
@@ -182,13 +185,15 @@ impl<'a> Flow<'a> {
     }
 
     pub(super) fn read(&mut self, scope: ScopeId, name: &'a str) -> Values {
-        let slot = self.slots.entry((scope, name)).or_default();
-        slot.readers.insert(self.current);
+        let slot = self.slots[scope.min(self.scopes.len())].entry(name).or_default();
+        if let Err(at) = slot.readers.binary_search(&self.current) {
+            slot.readers.insert(at, self.current);
+        }
         slot.values.clone()
     }
 
     pub(super) fn write(&mut self, scope: ScopeId, name: &'a str, values: &Values) {
-        let slot = self.slots.entry((scope, name)).or_default();
+        let slot = self.slots[scope.min(self.scopes.len())].entry(name).or_default();
         if slot.values.merge(values) {
             let idle = |reader: &&ScopeId| !std::mem::replace(&mut self.is_queued[**reader], true);
             self.queue.extend(slot.readers.iter().filter(idle));
@@ -219,7 +224,7 @@ impl<'a> Flow<'a> {
     }
 
     pub(super) fn declared(&self, scope: ScopeId, name: &'a str) -> Option<Declared> {
-        self.slots.get(&(scope, name))?.declared
+        self.slots[scope].get(name)?.declared
     }
 
     /// The scope in which `name` is bound, as seen from `scope`.
@@ -251,7 +256,7 @@ impl<'a> Flow<'a> {
 
     /// `key` tells the site from the others in its scope.
     pub(super) fn site(&mut self, scope: ScopeId, key: usize, range: TextRange) -> SiteId {
-        *self.site_ids.entry((scope, key)).or_insert_with(|| {
+        *self.site_ids[scope].entry(key).or_insert_with(|| {
             self.sites.push(Site {
                 scope,
                 range,
@@ -308,17 +313,18 @@ impl<'a> Flow<'a> {
                 Some(parent) => self.home(parent, name).map_or(module, |(home, _)| home),
                 None => id,
             };
-            self.slots.entry((home, name)).or_default().declared.get_or_insert(Declared::Variable);
+            self.slots[home].entry(name).or_default().declared.get_or_insert(Declared::Variable);
         }
         for parameter in &scope.parameters {
-            let slot = self.slots.entry((id, self.text(id, parameter.name))).or_default();
+            let name = self.text(id, parameter.name);
+            let slot = self.slots[id].entry(name).or_default();
             slot.declared = Some(Declared::Parameter);
         }
         let Some(parent) = parent.filter(|_| !scope.name.is_empty()) else { return };
         let name = self.text(id, scope.name);
         let kind =
             if scope.kind == ScopeKind::Class { Kind::Class(id) } else { Kind::Function(id) };
-        let slot = self.slots.entry((parent, name)).or_default();
+        let slot = self.slots[parent].entry(name).or_default();
         slot.declared = Some(Declared::Definition);
         slot.values.add(kind);
         if self.class_of(id).is_some() {

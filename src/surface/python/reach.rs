@@ -34,8 +34,10 @@ impl Graph {
             placed.parent.into_iter().for_each(|parent| members[parent].push(id));
         }
         let mut fields = FxHashMap::<&str, Vec<ScopeId>>::default();
-        for (&(scope, name), slot) in &flow.slots {
-            if flow.scopes.get(scope).is_some_and(|it| it.scope.kind == ScopeKind::Class) {
+        for (_, slots) in
+            flow.scopes.iter().zip(&flow.slots).filter(|it| it.0.scope.kind == ScopeKind::Class)
+        {
+            for (&name, slot) in slots {
                 let classes = slot.values.kinds().filter_map(|it| {
                     if let Kind::Instance(class) = it { Some(class) } else { None }
                 });
@@ -77,8 +79,7 @@ impl Graph {
         };
         let of_scope = |id: ScopeId| {
             let placed = &flow.scopes[id];
-            let named =
-                flow.slots.get(&(id, NAMED)).into_iter().flat_map(|slot| slot.values.kinds());
+            let named = flow.slots[id].get(NAMED).into_iter().flat_map(|slot| slot.values.kinds());
             let mut nodes = Vec::new();
             for kind in placed.uses.certain.iter().copied().chain(named) {
                 match kind {

@@ -1,5 +1,7 @@
 //! What a Python name can hold, as far as the source shows.
 
+use smallvec::SmallVec;
+
 use super::modules::ModuleId;
 
 /// An index into `Flow::scopes`.
@@ -23,7 +25,7 @@ pub enum Kind {
     /// A gRPC stub of the layer with this index.
     Stub(usize),
     /// Goes with a stub whose class is known: the layer, and the index of the service in it.
-    Service(usize, usize),
+    Service(u32, u32),
     /// A method of a stub, by where it is named.
     Rpc(SiteId),
     /// A name that is imported from outside the project, or built in.
@@ -65,7 +67,7 @@ pub struct Value {
 
 /// Sorted, and without repeats.
 #[derive(Clone, Debug, Default)]
-pub struct Values(Vec<Value>);
+pub struct Values(SmallVec<[Value; 2]>);
 
 impl Known {
     pub fn named(name: &str) -> Self {
@@ -172,7 +174,7 @@ impl From<Kind> for Value {
 
 impl From<Kind> for Values {
     fn from(kind: Kind) -> Self {
-        Self(vec![kind.into()])
+        Self(SmallVec::from_slice(&[kind.into()]))
     }
 }
 
