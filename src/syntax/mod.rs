@@ -33,7 +33,7 @@ use self::outline::{Comment, Outline};
 use crate::config::Config;
 use crate::text::{self, Text, TextEdit, TextRange, WorkspacePath};
 
-/// The most classes, and the most raises, in one file. Each raise is compared with each class.
+/// The most classes, raises or suppressions in one file, since each is compared with many others.
 const MAX_SITES: usize = 20_000;
 
 pub static LANGUAGES: &[&Language] = &[
@@ -118,10 +118,12 @@ impl Language {
     ) -> Result<FileFacts, String> {
         let mut outline =
             (self.outline)(text, Options { error_values: config.error_values }, parser)?;
-        if outline.definitions.len().max(outline.raises.len()) > MAX_SITES {
-            return Err(format!("it has more than {MAX_SITES} classes or raises"));
-        }
         outline.attach_comments(text);
+        let too_many =
+            || Err(format!("it has more than {MAX_SITES} classes, raises or suppressions"));
+        if outline.definitions.len().max(outline.raises.len()) > MAX_SITES {
+            return too_many();
+        }
         let first_line = text::lines(text).find(|line| !line.trim().is_empty());
         let first_line = first_line.map(|line| TextRange::within(text, line)).unwrap_or_default();
         let mut heading =
@@ -129,6 +131,10 @@ impl Language {
         let is_minified = self.family == Family::Script && is_minified(text);
         let (tags, near_misses) = tags::find(text, &outline, &config.tags.patterns);
         outline.raises.sort_by_key(|site| site.statement.start());
+        let suppressions = suppressions::find(text, &outline);
+        if suppressions.len() > MAX_SITES {
+            return too_many();
+        }
         let blanked = std::cell::LazyCell::new(|| python::blanked(text));
         let is_code = |at: usize| match parser.tree().filter(|_| self.family != Family::Python) {
             Some(tree) => braces::is_code(text, tree.root_node(), at),
@@ -149,7 +155,7 @@ impl Language {
             breaches,
             file_comment_offset: outline.file_comment_offset(text),
             generated: is_minified || heading.any(|comment| says_generated(comment.range.of(text))),
-            suppressions: suppressions::find(text, &outline),
+            suppressions,
             behavioural: outline.behavioural,
             behavioural_outside_tests: outline.behavioural_outside_tests,
             units: outline.units,

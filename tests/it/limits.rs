@@ -145,7 +145,7 @@ fn a_file_that_the_parser_gives_up_on_costs_the_next_one_nothing() {
     let output = capped(&project);
     assert_holds(
         &unreadable(&output).concat(),
-        &["a.js", "too large to parse", "20000 classes or raises"],
+        &["a.js", "too large to parse", "20000 classes, raises"],
     );
     assert_holds(&output.stdout, &["uncovered-raise"]);
 }
