@@ -88,13 +88,28 @@ fn by_url(upper: &Layer, lower: &mut Layer) {
 }
 
 fn dispatch(routes: &[(usize, &Item, &Http)], item: &mut Item) {
-    let Some(call) = item.http.as_ref().filter(|call| !call.is_blind) else { return };
+    let Some(call) = &item.http else { return };
     let agrees = |route: &Http| {
         let is_open = |method: &str, other: &str| method == ANY_METHOD && other != WEBSOCKET;
         route.method == call.method
             || is_open(&call.method, &route.method)
             || is_open(&route.method, &call.method)
     };
+    if call.is_blind {
+        // What follows its base may be only a query.
+        let bases: Vec<_> = call
+            .paths
+            .iter()
+            .map(|(_, path)| path.trim_end_matches(['*', '/']))
+            .filter(|it| !it.is_empty())
+            .map(Pattern::of_call)
+            .collect();
+        let fitting = routes.iter().filter(|(_, _, route)| {
+            agrees(route) && bases.iter().any(|base| route.fit(base) == Fit::Sure)
+        });
+        item.links = fitting.map(|(route, ..)| (*route, Some(item.place.clone()))).collect();
+        return;
+    }
     let (mut sure, mut possible) = (Vec::new(), Vec::new());
     // The path that the key shows: the one that comes closest to a route.
     let mut best = (0, 0);

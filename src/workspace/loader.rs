@@ -113,10 +113,10 @@ impl Loader {
             listing = Listing::default();
         }
         // A root that is gone takes its watch along.
-        let lost_root =
-            listing.unreadable.iter().any(|(path, _)| path.is_empty()).then_some(&disk.root);
-        let polled = lost_root.into_iter().chain(&listing.outside).take(MAX_POLLED);
-        self.polled = polled.map(|path| (path.clone(), Stamp::of(path))).collect();
+        let is_lost = listing.unreadable.iter().any(|(path, _)| path.is_empty());
+        let outside =
+            listing.outside.iter().take(MAX_POLLED).map(|path| (path.clone(), Stamp::of(path)));
+        self.polled = outside.chain(is_lost.then(|| (disk.root.clone(), None))).collect();
         disk.listing = Arc::new(listing);
         disk.has_manifest = disk.root.join(super::MANIFEST).symlink_metadata().is_ok();
         disk.opsx_ignore =

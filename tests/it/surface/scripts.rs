@@ -81,13 +81,17 @@ fn each_url_that_a_variable_can_hold_needs_a_route() {
 
 #[test]
 fn what_the_source_leaves_open_is_neither_covered_nor_a_gap() {
-    let cases: [(&str, &[&str]); 8] = [
+    let cases: [(&str, &[&str]); 9] = [
         ("fetch(`/a/${event.action}`)", &["rest? GET /a/go", "ui? GET /a/*"]),
         ("fetch('/a/go', init())", &["rest? GET /a/go", "ui? * /a/go"]),
         ("fetch(`${env.BASE}/a/go`)", &["rest? GET /a/go", "ui? GET **/a/go"]),
         ("const links = ['/a/go']; fetch(links[0])", &["rest? GET /a/go", "ui? GET **"]),
         ("fetch('/a/go'); mystery.get('/gone')", &["ui? GET /gone"]),
         ("fetch('/a/go'); function f( {\nfetch('/gone')", &["ui? * /gone"]),
+        (
+            "const go = (query) => fetch(`/a/go${query}`); go(page.filter)",
+            &["rest? GET /a/go", "ui? GET /a/go/*"],
+        ),
         ("mystery('/a/go')", &["rest? GET /a/go"]),
         // Nothing in the source names the route, so the address would have to come from outside.
         ("fetch(response.next)", &["rest: GET /a/go", "ui? GET **"]),
