@@ -4,11 +4,11 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use rustc_hash::FxHashMap;
 use serde_json::json;
 
 use super::{Outcome, PlainFormat, ProjectArgs, note, with_stdout, write_json};
 use crate::api;
+use crate::workspace::LineNumbers;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,10 +46,9 @@ pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
             "found no public symbol\nhelp: for TypeScript and JavaScript, set `entry_points` under `[api]` in reqlens.toml",
         );
     }
-    let mut texts = FxHashMap::default();
+    let mut lines = LineNumbers::new(&snapshot);
     let rows = symbols.iter().map(|symbol| {
-        let text = texts.entry(&symbol.path).or_insert_with(|| snapshot.text(&symbol.path));
-        let line = text.as_ref().map_or(0, |text| text.line_of(symbol.range.start())) + 1;
+        let line = lines.of(&symbol.path, symbol.range);
         Row { name: &symbol.name, kind: symbol.kind, path: &symbol.path, line }
     });
     let rows: Vec<_> = rows.collect();

@@ -1,12 +1,10 @@
 //! Where the chain breaks, and where the source leaves that open.
 
-use rustc_hash::FxHashMap;
-
 use super::url::{ANY_METHOD, UNKNOWN};
 use super::{Item, ItemId, Layer, links};
 use crate::config::LayerKind;
-use crate::text::{self, Text, WorkspacePath};
-use crate::workspace::{Location, Snapshot};
+use crate::text;
+use crate::workspace::{LineNumbers, Location, Snapshot};
 
 pub struct Break {
     pub item: ItemId,
@@ -19,14 +17,13 @@ pub struct Break {
 }
 
 struct Finder<'a> {
-    snapshot: &'a Snapshot,
     layers: &'a [Layer],
-    texts: FxHashMap<WorkspacePath, Option<std::sync::Arc<Text>>>,
+    lines: LineNumbers<'a>,
     breaks: Vec<Break>,
 }
 
 pub(super) fn find(snapshot: &Snapshot, layers: &[Layer]) -> Vec<Break> {
-    let mut finder = Finder { snapshot, layers, texts: FxHashMap::default(), breaks: Vec::new() };
+    let mut finder = Finder { layers, lines: LineNumbers::new(snapshot), breaks: Vec::new() };
     for (index, layer) in layers.iter().enumerate() {
         let Some(before) = layer.before else { continue };
         finder.unreached(before, layer);
@@ -252,12 +249,6 @@ impl Finder<'_> {
 
     /// `path:line`
     fn named(&mut self, place: &Location) -> String {
-        let text =
-            self.texts.entry(place.path.clone()).or_insert_with(|| self.snapshot.text(&place.path));
-        format!(
-            "{}:{}",
-            place.path,
-            text.as_ref().map_or(0, |text| text.line_of(place.range.start())) + 1
-        )
+        format!("{}:{}", place.path, self.lines.of(&place.path, place.range))
     }
 }

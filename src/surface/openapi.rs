@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
 
-use super::url::{ANY_METHOD, METHODS};
+use super::url::{ANY_METHOD, is_method};
 use super::{Http, Item};
 use crate::text::yaml::{self, Node, Value};
 use crate::text::{Text, TextRange, WorkspacePath};
@@ -41,7 +41,7 @@ pub fn read(path: &WorkspacePath, text: &Text, prefix: Option<&str>) -> Result<V
         let maps = std::iter::once(entry).chain(target).chain(entry.merged());
         for (method, operation) in maps.flat_map(Node::pairs) {
             let name = method.as_str().unwrap_or_default().to_uppercase();
-            items.extend(METHODS.contains(&&*name).then(|| item(&name, method.range, operation)));
+            items.extend(is_method(&name).then(|| item(&name, method.range, operation)));
         }
         // Its operations are in another file.
         if reference.is_some() && target.is_none() {

@@ -1,28 +1,25 @@
 //! The chain as one line, as JSON, and as a Markdown table.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::{Break, Chain, ItemId, Layer};
 use crate::config::LayerKind;
 use crate::text::markdown::{code, escaped};
-use crate::text::{Text, WorkspacePath, counted, one_line};
-use crate::workspace::{Location, Snapshot};
+use crate::text::{counted, one_line};
+use crate::workspace::{LineNumbers, Location, Snapshot};
 
 pub struct Report<'a> {
-    snapshot: &'a Snapshot,
     chain: &'a Chain,
     /// The breaks that no exemption or suppression excuses.
     open: Vec<&'a Break>,
-    texts: FxHashMap<WorkspacePath, Option<Arc<Text>>>,
+    lines: LineNumbers<'a>,
 }
 
 impl<'a> Report<'a> {
     pub fn new(snapshot: &'a Snapshot, chain: &'a Chain, open: Vec<&'a Break>) -> Self {
-        Self { snapshot, chain, open, texts: FxHashMap::default() }
+        Self { chain, open, lines: LineNumbers::new(snapshot) }
     }
 
     /// `34 upstream RPCs, 30 client-consumed, 158 REST routes, 119 UI apiFetch calls`
@@ -159,9 +156,7 @@ impl<'a> Report<'a> {
     }
 
     fn line(&mut self, place: &Location) -> usize {
-        let text =
-            self.texts.entry(place.path.clone()).or_insert_with(|| self.snapshot.text(&place.path));
-        text.as_ref().map_or(0, |text| text.line_of(place.range.start())) + 1
+        self.lines.of(&place.path, place.range)
     }
 }
 

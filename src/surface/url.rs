@@ -8,6 +8,11 @@ pub const ANY_METHOD: &str = "*";
 /// A segment that stands for any number of them.
 pub const UNKNOWN: &str = "**";
 
+/// In any case.
+pub fn is_method(name: &str) -> bool {
+    METHODS.iter().any(|method| method.eq_ignore_ascii_case(name))
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pattern {
     segments: Vec<Segment>,

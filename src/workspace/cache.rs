@@ -24,6 +24,8 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 pub(super) type Key = u128;
 
 pub(super) struct Cache {
+    /// The hash that names the file.
+    name: u128,
     file: PathBuf,
     content: Vec<u8>,
     entries: FxHashMap<Key, std::ops::Range<usize>>,
@@ -48,7 +50,7 @@ impl Cache {
         let content =
             file.is_file().then(|| std::fs::read(&file).ok()).flatten().unwrap_or_default();
         let entries = entries(&content, name).unwrap_or_default();
-        Some(Self { file, content, entries })
+        Some(Self { name, file, content, entries })
     }
 
     pub fn get(&self, key: Key) -> Option<FileFacts> {
@@ -74,12 +76,11 @@ impl Cache {
             body.extend(key.to_le_bytes().into_iter().chain((bytes.len() as u64).to_le_bytes()));
             body.extend(bytes);
         }
-        let name = u128::from_str_radix(self.file.file_stem()?.to_str()?, 16).ok()?;
         let folder = self.file.parent()?;
         std::fs::create_dir_all(folder).ok()?;
         let mut file =
             tempfile::Builder::new().prefix(EXTENSION).suffix(".tmp").tempfile_in(folder).ok()?;
-        file.write_all(&(xxh3_128(&body) ^ name).to_le_bytes())
+        file.write_all(&(xxh3_128(&body) ^ self.name).to_le_bytes())
             .and_then(|()| file.write_all(&body))
             .ok()?;
         file.persist(&self.file).ok()?;

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::{Arguments, Flow};
 use super::values::{Kind, ScopeId, SiteId, Values};
-use crate::surface::url::{ANY_METHOD, METHODS, UNKNOWN, WEBSOCKET};
+use crate::surface::url::{ANY_METHOD, UNKNOWN, WEBSOCKET, is_method};
 use crate::syntax::python::program::ScopeKind;
 use crate::text::TextRange;
 use crate::workspace::Location;
@@ -196,7 +196,7 @@ impl Walker<'_, '_> {
                     None => Some(vec!["GET".to_owned()]),
                 }
             }
-            _ if METHODS.contains(&&*method.to_uppercase()) => Some(vec![method.to_uppercase()]),
+            _ if is_method(method) => Some(vec![method.to_uppercase()]),
             _ => return,
         };
         let mut context = self.entered(context, arguments, ("path", Some(0)), place);

@@ -6,8 +6,8 @@ mod urls;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::request::{Request, is_method, method};
-use super::url::{ANY_METHOD, WEBSOCKET};
+use self::request::{Request, method};
+use super::url::{ANY_METHOD, WEBSOCKET, is_method};
 use super::{Item, Layer};
 use crate::config;
 use crate::syntax::Family;

@@ -1,6 +1,6 @@
 //! One request, as a call's arguments give it.
 
-use crate::surface::url::{ANY_METHOD, METHODS};
+use crate::surface::url::{ANY_METHOD, is_method};
 use crate::syntax::script::requests::Call;
 use crate::syntax::script::templates::{self, Argument, Piece, Template, looks_like_path};
 
@@ -17,10 +17,6 @@ pub(super) struct Request {
 
 pub(super) fn method(name: &str) -> Argument {
     Argument { method: Some(templates::text(name.to_uppercase())), ..Argument::default() }
-}
-
-pub(super) fn is_method(name: &str) -> bool {
-    METHODS.iter().any(|method| method.eq_ignore_ascii_case(name))
 }
 
 impl Request {

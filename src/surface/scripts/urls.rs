@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::request::{Request, is_method};
+use super::request::Request;
 use super::{MAX_HOPS, Scripts};
-use crate::surface::url::{ANY_METHOD, Pattern, UNKNOWN, WEBSOCKET};
+use crate::surface::url::{ANY_METHOD, Pattern, UNKNOWN, WEBSOCKET, is_method};
 use crate::surface::{Http, Item};
 use crate::syntax::script::requests::Constant;
 use crate::syntax::script::templates::{self, Piece, Template};
