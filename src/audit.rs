@@ -9,11 +9,13 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::catalogue::{Catalogue, source_doc};
 use crate::config::Config;
+use crate::files::{Tree, real_path};
+use crate::formats::source_doc;
+use crate::model::Catalogue;
 use crate::syntax::{FileFacts, Language, Reparser};
 use crate::text;
-use crate::workspace::{Snapshot, real_path};
+use crate::workspace::Snapshot;
 
 #[derive(Serialize)]
 pub struct Verdict {
@@ -74,7 +76,9 @@ impl<'a> Auditor<'a> {
         for need in catalogue.iter().flat_map(|catalogue| catalogue.all()) {
             for value in &need.source_doc {
                 let paths = resolved.entry(value).or_insert_with(|| {
-                    let written = source_doc::paths(value, |path| absolute(base, path).exists());
+                    let written = source_doc::paths(value, |path| {
+                        Tree::Disk.kind(&absolute(base, path)).is_some()
+                    });
                     written.into_iter().map(|path| real_path(&absolute(base, path))).collect()
                 });
                 for path in paths {
@@ -111,7 +115,7 @@ impl<'a> Auditor<'a> {
             verdict.blockers.push(format!("unsupported language: {dot}{extension}"));
             return verdict;
         };
-        let facts = text::read(&path).map_err(|error| error.to_string()).and_then(|source| {
+        let facts = Tree::Disk.text(&path).map_err(|error| error.to_string()).and_then(|source| {
             language.analyse(source_file, &source, &Config::default(), &mut Reparser::default())
         });
         if let Err(cause) = &facts {

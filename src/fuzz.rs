@@ -5,8 +5,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::catalogue::{Document, markdown, needs_json};
-use crate::config::{self, Config, Markup};
+use crate::config::{self, Config};
+use crate::formats::{self, Imported};
 use crate::syntax::python::program::Program;
 use crate::syntax::script::requests::Requests;
 use crate::syntax::{LANGUAGES, Reparser};
@@ -34,7 +34,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 });
 
 fn path(path: &str) -> WorkspacePath {
-    WorkspacePath::default().join(path).expect("a relative path")
+    WorkspacePath::from_root(path).expect("a relative path")
 }
 
 fn slice(text: &str, ranges: impl IntoIterator<Item = TextRange>) {
@@ -47,7 +47,7 @@ fn slice(text: &str, ranges: impl IntoIterator<Item = TextRange>) {
 fn tags(bytes: &[u8]) {
     static CONFIG: LazyLock<Config> = LazyLock::new(|| {
         let written = "error_values = true\ntags.patterns = ['Implements (?P<id>\\S*)']\nconformance.preset = true";
-        config::parse("reqlens.toml".as_ref(), written).expect("a valid config")
+        config::parse("reqlens.toml", written, &[]).expect("a valid config")
     });
     let Some((choice, bytes)) = bytes.split_first() else { return };
     let language = LANGUAGES.get(usize::from(choice % 16)).unwrap_or(&LANGUAGES[0]);
@@ -70,15 +70,12 @@ fn tags(bytes: &[u8]) {
 fn document(name: &str, bytes: &[u8]) {
     let (path, text) =
         (path(name), Arc::new(Text::new(String::from_utf8_lossy(bytes).into_owned())));
-    let markup = Markup::of_extension(path.extension()).expect("a document's name");
-    let document = match name {
-        "specs/a/spec.md" => markdown::parse(&path, text.clone(), None),
-        _ => Document::parse(&path, text.clone(), markup, None),
-    };
-    for written in document.needs.iter().filter_map(|need| need.written()) {
-        let directive = &written.directive;
-        slice(&text, [written.anchor, directive.range, directive.title, directive.body]);
-        slice(&text, directive.fields.iter().flat_map(|field| [field.name, field.value]));
+    let document = formats::parse_alone(&path, text.clone());
+    for requirement in &document.requirements {
+        let written = requirement.written().expect("a place");
+        slice(&text, [written.anchor, written.range, written.title, written.body]);
+        slice(&text, written.fields.iter().flat_map(|field| [field.name, field.value]));
+        slice(&text, requirement.relations.iter().map(|relation| relation.range));
     }
     slice(&text, document.anchors.iter().map(|anchor| anchor.range));
     slice(&text, document.faults.iter().map(|fault| fault.range));
@@ -106,9 +103,10 @@ fn frames(bytes: &[u8]) {
 
 /// Reading in batches gives what reading the whole gives.
 fn needs(bytes: &[u8]) {
-    let ids = |loaded: needs_json::NeedsJson| format!("{:?}", loaded.catalogue.all());
-    if let Some(batched) = needs_json::read_in_batches(bytes, 8, None) {
-        let whole = needs_json::parse(&crate::text::decode(bytes.to_vec()).0, "needs.json");
+    let ids = |loaded: Imported| format!("{:?}", loaded.catalogue.all());
+    if let Some(batched) = crate::formats::needs_json::read_in_batches(bytes, 8, None) {
+        let whole =
+            crate::formats::needs_json::parse(&crate::text::decode(bytes.to_vec()), "needs.json");
         assert_eq!(ids(batched), ids(whole.expect("as valid as its batches")));
     }
 }

@@ -4,23 +4,28 @@
 
 mod api;
 mod audit;
-mod baseline;
-mod catalogue;
 mod cli;
 mod config;
 mod draft;
+mod files;
+mod formats;
 #[cfg(any(test, fuzzing))]
 mod fuzz;
 mod git;
 mod guard;
+mod history;
 mod ide;
 mod lsp;
 mod manifest;
 mod matrix;
+mod model;
+mod problem;
+mod query;
 mod report;
 mod rules;
 mod scan;
-mod sphinx;
+mod trace;
+
 mod suggest;
 mod surface;
 mod syntax;

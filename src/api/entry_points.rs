@@ -10,10 +10,7 @@ use super::is_offered;
 use crate::syntax::Family;
 use crate::text::WorkspacePath;
 use crate::workspace::Snapshot;
-
-/// In the order in which the compiler tries them.
-const EXTENSIONS: [&str; 11] =
-    ["ts", "tsx", "mts", "cts", "d.ts", "d.mts", "d.cts", "js", "jsx", "mjs", "cjs"];
+use crate::workspace::imports::script::{self, without_extension};
 
 pub struct Package {
     pub folder: WorkspacePath,
@@ -32,7 +29,7 @@ pub fn packages(snapshot: &Snapshot) -> Vec<Package> {
         return vec![root.package(matching.cloned().collect())];
     }
     let (mut public, mut private) = (Vec::new(), Vec::new());
-    let files = snapshot.disk.listing.files.iter();
+    let files = snapshot.listing().files.iter();
     for file in files.filter(|file| file.file_name() == "package.json" && !file.in_test_folder()) {
         let finder = Finder { folder: file.parent(), ..root };
         let manifest = finder.json("package.json");
@@ -52,26 +49,12 @@ pub fn packages(snapshot: &Snapshot) -> Vec<Package> {
         .unwrap_or_else(|| vec![root.package(root.source("src/index").into_iter().collect())])
 }
 
-/// The script that an import of `path` means. An import of `a.js` can mean `a.ts`.
 pub fn source_of(snapshot: &Snapshot, path: &WorkspacePath) -> Option<WorkspacePath> {
-    let is_compiled = matches!(path.extension(), "js" | "jsx" | "mjs" | "cjs");
-    if !is_compiled && is_script(snapshot, path) {
-        return Some(path.clone());
-    }
-    let stem = without_extension(path);
-    let files = EXTENSIONS.iter().map(|extension| format!("{stem}.{extension}"));
-    let indexes = EXTENSIONS.iter().map(|extension| format!("./{path}/index.{extension}"));
-    let mut candidates = files.chain(indexes).filter_map(|it| WorkspacePath::default().join(&it));
-    candidates.find(|candidate| is_script(snapshot, candidate))
+    script::source_of(path, |candidate| is_script(snapshot, candidate))
 }
 
 fn is_script(snapshot: &Snapshot, path: &str) -> bool {
     snapshot.facts(path).is_some_and(|facts| facts.language.family == Family::Script)
-}
-
-fn without_extension(path: &str) -> &str {
-    let stems = EXTENSIONS.iter().filter_map(|it| path.strip_suffix(it)?.strip_suffix('.'));
-    stems.min_by_key(|stem| stem.len()).unwrap_or(path)
 }
 
 struct Finder<'a> {
@@ -181,7 +164,7 @@ impl Finder<'_> {
 
     /// In a pattern of `exports`, `*` also matches `/`, and the extension is already gone.
     fn matching(&self, base: &WorkspacePath, glob: &str, is_export: bool) -> Vec<WorkspacePath> {
-        let escaped = WorkspacePath::default().join(&globset::escape(base));
+        let escaped = WorkspacePath::from_root(&globset::escape(base));
         let glob = escaped.and_then(|base| base.join(glob));
         let glob =
             glob.and_then(|it| GlobBuilder::new(&it).literal_separator(!is_export).build().ok());
@@ -196,7 +179,7 @@ impl Finder<'_> {
     }
 
     fn listed(&self, name: &str) -> Option<WorkspacePath> {
-        self.folder.join(name).filter(|path| self.snapshot.disk.listing.has_file(path))
+        self.folder.join(name).filter(|path| self.snapshot.listing().has_file(path))
     }
 
     fn json(&self, name: &str) -> Value {

@@ -233,7 +233,7 @@ impl<'a> Resolver<'a> {
         let path = if written.starts_with('.') {
             source(from.path.parent().join(written)?)
         } else {
-            let mapped = self.snapshot.disk.mapped_paths(written).into_iter();
+            let mapped = self.snapshot.imports().mapped_paths(written).into_iter();
             mapped.filter(|path| path.inside(&self.package.folder).is_some()).find_map(source)
         };
         self.file(&path?)

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use super::{Outcome, ProjectArgs, note, with_stdout, write_json};
-use crate::matrix::{Matrix, Options, Results, formats};
+use super::{Outcome, note, with_stdout, write_json};
+use crate::matrix::{Options, Results, formats};
+use crate::query::{self, Project};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,6 +24,9 @@ pub struct Args {
     /// What the HTML page puts before each path, such as a repository's URL [default: paths are from the root]
     #[arg(long, value_name = "URL", default_value = "", hide_default_value = true)]
     link_base: String,
+    /// Count only links that were written as links
+    #[arg(long)]
+    strict: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -33,27 +37,16 @@ enum Format {
     Json,
 }
 
-pub fn run(project: &ProjectArgs, args: &Args) -> Result<Outcome> {
+pub fn run(project: &Project, args: &Args) -> Result<Outcome> {
     let mut results = Results::default();
     args.junit.iter().try_for_each(|file| results.read(&project.locate(file)))?;
-    let (snapshot, _) = project.load_with_catalogue(&[])?;
-    if !snapshot.disk.sources.values().any(|source| source.role.is_checked()) {
-        bail!(
-            "found no source file under {}\nhelp: see `include` and `exclude` in the config, and .gitignore",
-            snapshot.disk.root.display()
-        );
-    }
-    let link_base = if args.link_base.is_empty() {
-        String::new()
-    } else {
-        format!("{}/", args.link_base.trim_end_matches('/'))
-    };
+    let (snapshot, _) = Project { strict: args.strict, ..project.clone() }.load(&[])?;
     let options = Options {
         spec: args.spec.as_deref(),
         results: (!args.junit.is_empty()).then_some(&results),
-        link_base: &link_base,
+        link_base: &args.link_base,
     };
-    let matrix = Matrix::new(&snapshot, &options)?;
+    let matrix = super::told(query::matrix::run(&snapshot, &options)?);
     with_stdout(|out| match args.format {
         Format::Md => formats::markdown(&matrix, out),
         Format::Html => formats::html(&matrix, out),

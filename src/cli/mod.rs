@@ -7,9 +7,9 @@ mod audit;
 mod check;
 mod draft;
 mod explain;
-mod init;
 mod matrix;
-mod project;
+mod trace;
+
 mod scan;
 mod suggest;
 mod surface;
@@ -21,8 +21,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use self::project::ProjectArgs;
-use crate::config::{self, Overrides};
+use crate::config;
+use crate::query::{self, Answer, Project};
+use crate::rules::Rule;
+use crate::workspace::Overrides;
 
 /// Shows which code no requirement accounts for.
 #[derive(Parser)]
@@ -32,6 +34,23 @@ struct Cli {
     command: Command,
     #[command(flatten)]
     project: ProjectArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Project")]
+struct ProjectArgs {
+    /// The project's folder [default: the nearest with a config, else the git root, else this one]
+    #[arg(long, global = true, value_name = "DIR")]
+    root: Option<PathBuf>,
+    /// The built needs.json. Repeat it to add other projects' needs [default: discovered]
+    #[arg(long, global = true, value_name = "FILE")]
+    needs: Vec<PathBuf>,
+    /// The config file [default: reqlens.toml or pyproject.toml in the root]
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Neither read nor write the cache
+    #[arg(long, global = true)]
+    no_cache: bool,
 }
 
 #[derive(Subcommand)]
@@ -44,11 +63,13 @@ enum Command {
     Audit(audit::Args),
     /// Print the traceability matrix: requirement, symbols, tests
     Matrix(matrix::Args),
+    /// Print a requirement, or those of a file or a line, with parents, children, code and tests
+    Trace(trace::Args),
     /// Print the likeliest requirements for untagged code
     Suggest(suggest::Args),
     /// Write OpenSpec's six-bucket coverage report
     Scan(scan::ScanArgs),
-    /// Tag the code that the scan matches with confidence
+    /// Turn mentions into tags, and tag the code that the scan matches with confidence
     Annotate(scan::AnnotateArgs),
     /// List the public symbols
     Api(api::Args),
@@ -85,7 +106,8 @@ enum Outcome {
 
 /// `serve` is the language server, given a fixed root if the user named one.
 pub fn run(serve: fn(Option<PathBuf>, Overrides) -> Result<ExitCode>) -> ExitCode {
-    let Cli { command, project } = Cli::parse();
+    let Cli { command, project: ProjectArgs { root, needs, config, no_cache } } = Cli::parse();
+    let project = Project { root, needs, config, no_cache, ..Project::default() };
     let code = |outcome| ExitCode::from(u8::from(outcome == Outcome::Findings));
     let result = match command {
         Command::Check(args) => check::run(&project, &args).map(code),
@@ -98,8 +120,13 @@ pub fn run(serve: fn(Option<PathBuf>, Overrides) -> Result<ExitCode>) -> ExitCod
         Command::Api(args) => api::run(&project, &args).map(code),
         Command::Surface(args) => surface::run(&project, &args).map(code),
         Command::Explain(args) => explain::run(&args).map(code),
-        Command::Init => init::run(&project).map(code),
-        Command::Schema => print(&config::schema()).map(|()| ExitCode::SUCCESS),
+        Command::Trace(args) => trace::run(&project, &args).map(code),
+        Command::Init => {
+            query::init::run(&project).and_then(|it| print(&told(it))).map(|()| ExitCode::SUCCESS)
+        }
+        Command::Schema => {
+            print(&crate::config::schema(&Rule::names())).map(|()| ExitCode::SUCCESS)
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "reqlens", &mut script);
@@ -113,6 +140,18 @@ pub fn run(serve: fn(Option<PathBuf>, Overrides) -> Result<ExitCode>) -> ExitCod
         note("error", &format!("{error:#}"));
         ExitCode::from(2)
     })
+}
+
+impl Outcome {
+    fn failing_if(fails: bool) -> Self {
+        if fails { Self::Findings } else { Self::Clean }
+    }
+}
+
+/// Prints an answer's notes, and gives its data.
+fn told<T>(answer: Answer<T>) -> T {
+    answer.notes.iter().for_each(|message| note("note", message));
+    answer.data
 }
 
 fn has_colour() -> bool {

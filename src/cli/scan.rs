@@ -1,14 +1,13 @@
 //! `reqlens scan` and `reqlens annotate`
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Outcome, ProjectArgs, note, print};
-use crate::scan::{Matched, Scan, annotate, markdown};
+use super::{Outcome, note, print};
+use crate::files::WriteLock;
+use crate::query::{self, Project};
+use crate::scan::markdown;
 use crate::text::{WorkspacePath, counted};
-use crate::workspace;
 
 #[derive(clap::Args)]
 pub struct ScanArgs {
@@ -30,50 +29,24 @@ pub struct AnnotateArgs {
     capability: Option<String>,
 }
 
-pub fn scan(project: &ProjectArgs, args: &ScanArgs) -> Result<Outcome> {
-    let snapshot = project.load_for_scan()?;
-    let scan = with_progress(|progress| Scan::complete(&snapshot, !args.no_history, progress))?;
-    for (extension, content) in
-        [("json", serde_json::to_string_pretty(&scan)? + "\n"), ("md", markdown::report(&scan))]
-    {
-        let path = WorkspacePath::default()
-            .join(&format!("openspec/coverage-report.{extension}"))
-            .unwrap_or_default();
-        workspace::write(&snapshot.disk.root, &path, content.as_bytes())?;
-    }
+pub fn scan(project: &Project, args: &ScanArgs) -> Result<Outcome> {
+    let (snapshot, _) = Project { for_scan: true, ..project.clone() }.load(&[])?;
+    let (scan, files) =
+        with_progress(|progress| query::scan::run(&snapshot, !args.no_history, progress))?;
+    WriteLock::take(snapshot.root()).replace(&files)?;
     print(&markdown::summary(&scan))?;
     Ok(Outcome::Clean)
 }
 
-pub fn annotate(project: &ProjectArgs, args: &AnnotateArgs) -> Result<Outcome> {
+pub fn annotate(project: &Project, args: &AnnotateArgs) -> Result<Outcome> {
+    let lock = args.write.then(|| project.lock(None)).transpose()?;
     let (snapshot, _) = project.load(&[])?;
-    super::project::note_unreadable(&snapshot);
-    let scan = with_progress(|progress| Scan::of_units(&snapshot, progress))?;
-    let is_asked = |name: &str| args.capability.as_ref().is_none_or(|asked| asked == name);
-    let is_known = |name: &&str| {
-        snapshot
-            .specs()
-            .all()
-            .any(|need| need.spec.as_ref().is_some_and(|spec| &*spec.name == *name))
-    };
-    if let Some(name) = args.capability.as_deref().filter(|name| !is_known(name)) {
-        anyhow::bail!(
-            "there is no capability `{name}`\nhelp: give the name of a folder in openspec/specs"
-        );
-    }
-    let (to_review, sure): (Vec<&Matched>, Vec<_>) = scan
-        .buckets
-        .bucket_1
-        .iter()
-        .filter(|entry| is_asked(&entry.capability))
-        .partition(|entry| entry.needs_review);
-    let change = annotate::annotate(
-        &snapshot,
-        &sure,
-        args.ghost.then(|| annotate::ghost_name(&scan)).as_deref(),
-    )?;
-    if args.write {
-        workspace::rewrite(&snapshot.disk.root, change.texts())?;
+    let answer = with_progress(|progress| {
+        query::scan::annotate(&snapshot, args.capability.as_deref(), args.ghost, progress)
+    })?;
+    let query::scan::Annotations { change, tags, files, to_review } = super::told(answer);
+    if let Some(lock) = lock {
+        lock.apply(&change)?;
     } else {
         let diff = |(path, before, after): (&WorkspacePath, Option<&str>, String)| {
             let old = before.map_or("/dev/null".to_owned(), |_| format!("a/{path}"));
@@ -84,15 +57,15 @@ pub fn annotate(project: &ProjectArgs, args: &AnnotateArgs) -> Result<Outcome> {
         };
         print(&change.texts().map(diff).collect::<String>())?;
     }
-    let tagged: BTreeSet<_> = sure.iter().map(|entry| &entry.file).collect();
+
     let outcome = if args.write { "added" } else { "`--write` adds" };
     note(
         "note",
         &format!(
             "{outcome} {} in {}; left {} for review",
-            counted(sure.len(), "tag"),
-            counted(tagged.len(), "file"),
-            to_review.len()
+            counted(tags, "tag"),
+            counted(files, "file"),
+            to_review
         ),
     );
     Ok(Outcome::Clean)

@@ -8,41 +8,6 @@ use serde::{Deserialize, Deserializer};
 
 use super::Globs;
 
-const PRESET: &str = r#"
-[[rules]]
-name = "missing-license-in-file-docblock"
-paths = ["*.php"]
-file_comment = "@license"
-
-[[rules]]
-name = "missing-copyright-in-file-docblock"
-paths = ["*.php"]
-file_comment = "@copyright"
-
-[[rules]]
-name = "missing-spec-in-file-docblock"
-paths = ["*.php"]
-file_comment = "@spec"
-
-[[rules]]
-name = "forbidden-debug-call"
-paths = ["*.php"]
-calls = ["var_dump", "dd", "die", "print_r", "error_log"]
-message = "remove it, or use the logger"
-
-[[rules]]
-name = "hardcoded-string"
-paths = ["*.php", "*.vue"]
-untranslated = true
-message = "pass it through `t()`"
-
-[[rules]]
-name = "direct-sql"
-paths = ["*.php"]
-calls = ["db.query", ".prepare"]
-message = "go through the storage layer"
-"#;
-
 /// Conformance rules: bucket 4 of `scan`, and `forbidden-pattern`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -75,7 +40,7 @@ pub struct ConformanceRule {
 impl Conformance {
     pub fn rules_for<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a ConformanceRule> {
         static PARSED: LazyLock<Conformance> =
-            LazyLock::new(|| toml::from_str(PRESET).expect("valid preset"));
+            LazyLock::new(|| toml::from_str(super::nextcloud::CONFORMANCE).expect("valid preset"));
         let preset = if self.preset == Some(true) { &PARSED.rules[..] } else { &[] };
         let kept = preset.iter().filter(|rule| self.rules.iter().all(|own| own.name != rule.name));
         self.rules

@@ -1,25 +1,27 @@
-//! `reqlens.toml`: its keys, their defaults, and finding the root that it belongs to.
+//! `reqlens.toml`: its keys and their defaults.
 //!
-//! Knows the names of the rules, and nothing of findings.
+//! Reads no file, and knows the rules only by the names that its callers give it.
 
 mod conformance;
-mod load;
+mod links;
+mod parse;
 mod patterns;
+mod presets;
 mod surface;
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::text::WorkspacePath;
 pub use conformance::{Conformance, ConformanceRule};
-pub use load::{
-    FILE_NAME, Overrides, config_in, configured_root, file_of, git_root, load, parse, root_above,
-};
-pub use patterns::{Globs, IdPattern, TagPattern};
+pub use links::Links;
+pub use parse::{FILE_NAME, check_rule_name, parse, schema};
+pub use patterns::{Globs, IdPattern, Pattern, TagPattern};
+pub use presets::nextcloud;
 pub use surface::{Exemption, Layer, LayerKind, Layers, Surface};
-
-use crate::rules::Rule;
 
 /// Settings for reqlens, in `reqlens.toml` or under `[tool.reqlens]` in `pyproject.toml`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -33,8 +35,12 @@ pub struct Config {
     pub exclude: Globs,
     /// Test files, as globs from the root. Default: each language's conventions.
     pub tests: Option<Globs>,
-    /// Whether the project's own error values count as raise sites in Rust and Go.
+    /// For audits: only links that name one live requirement count, and more findings are warnings.
+    pub strict: bool,
+    /// Whether the project's own error values count as raise sites in Rust, Go, C and C++.
     pub error_values: bool,
+    /// Whether each code or enumerator of an error is judged by itself.
+    pub error_codes: bool,
     /// Which findings fail `check`, and stand out in the editor.
     pub mode: Mode,
     /// What `additions` compares against. Default: `origin/HEAD`.
@@ -42,12 +48,38 @@ pub struct Config {
     pub needs: Needs,
     pub markdown: Markdown,
     pub tags: Tags,
+    pub links: Links,
     pub draft: Draft,
     pub conformance: Conformance,
     pub api: Api,
     pub surface: Surface,
     /// A severity for each rule that should not have its default.
-    pub rules: BTreeMap<Rule, Severity>,
+    #[schemars(with = "BTreeMap<String, Severity>")]
+    pub rules: BTreeMap<toml::Spanned<String>, Severity>,
+}
+
+impl Config {
+    pub fn judges_codes(&self) -> bool {
+        self.error_codes || self.strict
+    }
+
+    /// Whether `include` spells out the name of a folder or a file that is otherwise left out.
+    pub fn asks_for(&self, name: &str) -> bool {
+        self.include.as_ref().is_some_and(|include| include.spells_out(name))
+    }
+
+    /// Whether a folder on the way holds, by its name, what others or a tool wrote.
+    pub fn is_vendored(&self, path: &WorkspacePath) -> bool {
+        const NAMES: &str = "dist _static vendor vendored _vendor third_party third-party thirdparty 3rdparty \
+            generated _generated __generated__";
+        path.folders()
+            .any(|name| NAMES.split(' ').any(|known| known == name) && !self.asks_for(name))
+    }
+
+    /// All that the facts of a source file depend on, beside its path and its text.
+    pub fn syntax_settings(&self) -> impl PartialEq + fmt::Debug {
+        (self.error_values, &self.tags.patterns, &self.links.parents, &self.conformance)
+    }
 }
 
 #[derive(
@@ -68,7 +100,12 @@ pub enum Mode {
 pub struct Needs {
     /// The built `needs.json`, from the root. Default: discovered.
     pub json: Option<String>,
-    /// The need types that cover code. Default: all but test cases.
+    /// Folders of pages beside the Sphinx source folder, as globs from the root. Default: any page
+    /// that is not among examples, templates or tests.
+    pub sources: Option<Globs>,
+    /// The `needs.json` files of other projects, from the root. Their needs resolve, and cover nothing.
+    pub external: Vec<String>,
+    /// The need types that cover code. Default: all but test cases, people, teams and releases.
     pub types: Option<Vec<String>>,
     /// Needs with one of these statuses cover nothing. Default: rejected, invalid, obsolete.
     pub retired_statuses: Option<Vec<String>>,
@@ -88,18 +125,11 @@ impl Needs {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Markdown {
-    /// The specs, as globs from the root. Default: `specs/**/spec.md`.
+    /// The specs, as globs from the root. Default: `specs/**/spec.md`, and `requirements.md` in the
+    /// root or in `docs`.
     pub paths: Option<Globs>,
     /// A regular expression for IDs that the default misses. It replaces the default.
     pub id_pattern: Option<IdPattern>,
-}
-
-impl Markdown {
-    pub fn is_spec(&self, path: &str) -> bool {
-        let by_default = || path.starts_with("specs/") && path.ends_with("/spec.md");
-        Markup::of_extension(path.rsplit('.').next().unwrap_or_default()) == Some(Markup::Myst)
-            && self.paths.as_ref().map_or_else(by_default, |paths| paths.matches(path))
-    }
 }
 
 /// The public surface.
@@ -115,7 +145,7 @@ pub struct Api {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Tags {
-    /// Further tag dialects: regular expressions with a group named `id`.
+    /// Further tag dialects: regular expressions with a group named `id`, and perhaps `spec` and `role`.
     pub patterns: Vec<TagPattern>,
     /// Whether a tag on a class or a file also counts for the functions in it.
     pub inherit: bool,
@@ -188,10 +218,4 @@ impl Severity {
             Self::Error => "error",
         }
     }
-}
-
-/// The JSON schema of `reqlens.toml`.
-pub fn schema() -> String {
-    let generator = schemars::generate::SchemaSettings::draft07().into_generator();
-    format!("{:#}\n", generator.into_root_schema_for::<Config>().as_value())
 }

@@ -1,21 +1,26 @@
-//! The quick fixes on offer at a place in a file.
+//! The quick fixes for a gap: a draft, a link to a requirement that exists, or a suppression.
 
 use std::sync::Arc;
 
-use super::{Change, Draft, Gap, Reservations, amend, draft, exempt, register};
-use crate::catalogue::Requirement;
-use crate::rules::{self, Finding, UNCITED_FILE, UNKNOWN_REQUIREMENT, View};
-use crate::syntax::FileFacts;
-use crate::text::{Text, TextEdit, TextRange, WorkspacePath};
-use crate::workspace::{Location, Resolution, Role, Snapshot};
+use rustc_hash::FxHashSet;
 
-const REASON: &str = "TODO: say why";
+use super::{Draft, Gap};
+use crate::files::{Change, Files};
+use crate::formats::{Format, Reservations};
+use crate::model::{Requirement, Suppression, Written};
+use crate::suggest::Suggester;
+use crate::syntax::UnitId;
+use crate::text::{Location, Text, TextEdit, TextRange, WorkspacePath};
+use crate::trace::{Graph, Link};
+use crate::workspace::Snapshot;
+
+const OFFERED: usize = 3;
+/// In a catalogue this small, any requirement may be the one.
+const SMALL_CATALOGUE: usize = 20;
 
 #[derive(Default)]
 pub struct Fix {
     pub title: String,
-    /// The finding that it clears.
-    pub finding: Option<Finding>,
     pub is_preferred: bool,
     pub change: Change,
     /// What to show afterwards, as it will stand once the change is made.
@@ -27,208 +32,266 @@ pub struct Fix {
     pub obstacle: Option<String>,
 }
 
-/// The fixes for the findings that `range` touches, the likeliest first.
-pub fn fixes(
+impl Fix {
+    /// One edit, which `compute` makes from the very text that it will be applied to.
+    pub fn edit(
+        snapshot: &Snapshot,
+        path: &WorkspacePath,
+        title: String,
+        compute: impl FnOnce(&Text) -> Option<TextEdit>,
+    ) -> Self {
+        match snapshot.text_to_edit(path) {
+            Ok(text) => Self {
+                title,
+                change: compute(&text).map(|it| Change::one(path, &text, it)).unwrap_or_default(),
+                ..Self::default()
+            },
+            Err(problem) => {
+                Self { title, obstacle: Some(problem.on_one_line()), ..Self::default() }
+            }
+        }
+    }
+
+    /// Refuses itself if a file has changed since its edits were computed.
+    pub fn checked_against(self, files: &Files) -> Self {
+        match self.change.check_against(files) {
+            Ok(()) => self,
+            Err(problem) => {
+                Self { title: self.title, obstacle: Some(problem.on_one_line()), ..Self::default() }
+            }
+        }
+    }
+
+    /// Shows the end of what its one edit inserts, or selects `prompt` in that.
+    fn revealing(mut self, prompt: Option<&str>) -> Option<Self> {
+        let (path, file) = self.change.files.first_key_value()?;
+        let edit = file.edits.first()?;
+        let range = match prompt {
+            Some(prompt) => {
+                edit.text.find(prompt).map(|at| TextRange::new(at, at + prompt.len()))?
+            }
+            None => TextRange::empty(edit.text.len()),
+        };
+        self.reveal = Some(Location::new(path, range.shifted(edit.range.start())));
+        Some(self)
+    }
+}
+
+/// A draft as a quick fix.
+pub fn fix(
     snapshot: &Snapshot,
     path: &WorkspacePath,
-    range: TextRange,
+    title: String,
+    gaps: &[Gap],
+    reservations: &mut Reservations,
+) -> Fix {
+    match super::draft(snapshot, path, gaps, reservations) {
+        Ok(Draft { change, ids, placeholder, notes, .. }) => Fix {
+            title,
+            is_preferred: true,
+            change,
+            reveal: Some(placeholder),
+            ids,
+            notes,
+            obstacle: None,
+        },
+        Err(error) => Fix { title, obstacle: Some(format!("{error:#}")), ..Fix::default() },
+    }
+}
+
+/// A draft, and then a link to each of the likeliest requirements. `subject` names the gap.
+pub fn fixes_for_gap(
+    snapshot: &Snapshot,
+    path: &WorkspacePath,
+    gap: Gap,
+    subject: &str,
     reservations: &mut Reservations,
 ) -> Vec<Fix> {
-    let Some(source) = snapshot.text(path) else { return Vec::new() };
-    let findings = rules::check_file(snapshot, path, View::Editor);
-    let lines = TextRange::new(
-        crate::text::line_start(&source, range.start()),
-        crate::text::line_end(&source, range.end()),
-    );
-    let mut here: Vec<&Finding> =
-        findings.iter().filter(|finding| finding.range.overlaps(lines)).collect();
-    here.sort_by_key(|finding| (!finding.range.overlaps(range), finding.rule == UNCITED_FILE));
-    let mut offered: Vec<_> =
-        here.iter().take(8).filter_map(|finding| exempt::fix(snapshot, finding)).collect();
-    let Some(facts) = snapshot.facts(path) else { return offered };
-    let mut fixer = Fixer { snapshot, path, facts, source, reservations };
-    if !snapshot.has_work() {
-        let is_product = snapshot.source(path).is_some_and(|source| source.role == Role::Product);
-        return Vec::from_iter(
-            is_product.then(|| fixer.draft("Draft a first requirement".into(), &[Gap::File])),
-        );
-    }
-    // A selection can hold any number of findings.
-    for finding in here.iter().take(8) {
-        let own = fixer.for_finding(finding);
-        offered.extend(own.into_iter().map(|fix| Fix { finding: Some((*finding).clone()), ..fix }));
-    }
-    let gaps = Gap::all(&findings, facts);
-    if gaps.len() > 1 && here.iter().any(|finding| Gap::of(finding, facts).is_some()) {
-        let all = fixer
-            .draft(format!("Draft all {} requirements that this file lacks", gaps.len()), &gaps);
-        offered.push(Fix { is_preferred: false, ..all });
-    }
-    offered.extend(here.iter().take(8).filter_map(|finding| fixer.suppress(finding)));
-    offered
+    let Some(facts) = snapshot.facts(path) else { return Vec::new() };
+    let title = match gap {
+        Gap::File => "Draft a requirement for this file".to_owned(),
+        _ => format!("Draft a requirement for `{subject}`"),
+    };
+    let drafted = fix(snapshot, path, title, &[gap], reservations);
+    let links_by_tag = drafted.change.files.contains_key(path);
+    let with_existing = |(requirement, evidence): (&Arc<Requirement>, String)| {
+        let label = described(requirement);
+        match gap {
+            Gap::Unit(id) => Some(tag(
+                snapshot,
+                path,
+                Some(id),
+                requirement,
+                format!("Tag with {label}{evidence}"),
+            )),
+            Gap::File => {
+                let cite = |format: &dyn Format, page: &Text, written: &Written| {
+                    format.cite(page, written, path)
+                };
+                let citation = if links_by_tag {
+                    None
+                } else {
+                    amend(snapshot, requirement, format!("Cite this file from {label}"), cite)
+                };
+                citation.or_else(|| {
+                    Some(tag(
+                        snapshot,
+                        path,
+                        None,
+                        requirement,
+                        format!("Tag this file with {label}"),
+                    ))
+                })
+            }
+            Gap::Raise(_) => {
+                let topic = gap.topic(path, facts, &snapshot.text(path)?);
+                let name = |format: &dyn Format, page: &Text, written: &Written| {
+                    format.name_exception(page, written, &topic)
+                };
+                amend(snapshot, requirement, format!("Name `{subject}` in {label}"), name)
+            }
+        }
+    };
+    std::iter::once(drafted)
+        .chain(likely(snapshot, path, gap.unit(facts)).into_iter().filter_map(with_existing))
+        .collect()
 }
 
-struct Fixer<'a> {
+/// The links of a file that would count, and beside which their unit or file has no stronger one to
+/// that requirement. Each is given once.
+pub fn weak_links<'a>(snapshot: &'a Snapshot, path: &WorkspacePath) -> Vec<&'a Link> {
+    let links = &Graph::of(snapshot).file(path).links;
+    let mut seen: FxHashSet<_> = links
+        .iter()
+        .filter(|it| !it.via.is_weak())
+        .map(|it| (it.unit, it.requirement.key()))
+        .collect();
+    let linked: FxHashSet<_> =
+        links.iter().filter(|it| it.tag.is_some()).map(|it| it.requirement.key()).collect();
+    let is_needed = |link: &&Link| {
+        link.via.is_weak()
+            && link.requirement.covers(snapshot.config())
+            && (link.tag.is_some() || !linked.contains(&link.requirement.key()))
+            && seen.insert((link.unit, link.requirement.key()))
+    };
+    let is_code =
+        snapshot.source(path).is_some_and(|source| source.is_code() && source.role.is_checked());
+    if is_code { links.iter().filter(is_needed).collect() } else { Vec::new() }
+}
+
+/// For each weak link on these lines, a fix that states it as a tag. One that is written outside
+/// the file counts as standing on its first line.
+pub fn tags_for_weak_links(
+    snapshot: &Snapshot,
+    path: &WorkspacePath,
+    lines: TextRange,
+) -> Vec<Fix> {
+    const MOST: usize = 8;
+    let Some(facts) = snapshot.facts(path) else { return Vec::new() };
+    let is_here = |link: &&Link| {
+        lines.overlaps(if link.tag.is_some() { link.range } else { facts.first_line })
+    };
+    let as_tag = |link: &Link| {
+        let title =
+            format!("Turn the {} link to {} into a tag", link.via.name(), link.requirement.label());
+        tag(snapshot, path, link.unit, &link.requirement, title)
+    };
+    weak_links(snapshot, path).into_iter().filter(is_here).take(MOST).map(as_tag).collect()
+}
+
+pub fn suppression(snapshot: &Snapshot, path: &WorkspacePath, rule: &str, gap: Gap) -> Option<Fix> {
+    let (facts, reason) = (snapshot.facts(path)?, Suppression::PROMPT);
+    let start = match gap {
+        Gap::File => None,
+        Gap::Raise(index) => Some(facts.raises[index].statement.start()),
+        Gap::Unit(id) => Some(facts.units[id].range.start()),
+    };
+    let title = format!(
+        "Suppress {rule} {}, with a reason",
+        if start.is_some() { "here" } else { "in this file" }
+    );
+    let comment = |source: &Text| match start {
+        Some(start) => facts.language.comment_above(
+            source,
+            start,
+            &[format!("reqlens: ignore[{rule}] {reason}")],
+        ),
+        None => facts.language.comment_on_file(
+            source,
+            facts,
+            &[format!("reqlens: ignore-file[{rule}] {reason}")],
+        ),
+    };
+    Fix::edit(snapshot, path, title, |source| Some(comment(source))).revealing(Some(reason))
+}
+
+fn tag(
+    snapshot: &Snapshot,
+    path: &WorkspacePath,
+    unit: Option<UnitId>,
+    requirement: &Requirement,
+    title: String,
+) -> Fix {
+    let line = [Graph::of(snapshot).tag_line(snapshot.library().tag_for(requirement))];
+    Fix::edit(snapshot, path, title, |source| {
+        Some(super::tag_edit(source, snapshot.facts(path)?, unit, &line))
+    })
+}
+
+/// An edit to a requirement that is already written.
+fn amend(
+    snapshot: &Snapshot,
+    requirement: &Arc<Requirement>,
+    title: String,
+    edit: impl FnOnce(&dyn Format, &Text, &Written) -> Option<TextEdit>,
+) -> Option<Fix> {
+    let library = snapshot.library();
+    // A suggestion can come from the saved page, while that is open and has been edited.
+    let written = library
+        .statements_of(&requirement.id)
+        .find(|it| it.is(requirement) && it.stage == requirement.stage)?
+        .written()?;
+    if !snapshot.files().stays_inside(&written.path) {
+        return None;
+    }
+    Fix::edit(snapshot, &written.path, title, |page| {
+        edit(library.format_of(requirement)?, page, written)
+    })
+    .revealing(None)
+}
+
+fn described(requirement: &Requirement) -> String {
+    if requirement.title.is_empty() || !requirement.has_id {
+        return requirement.label().to_owned();
+    }
+    format!("{}: {}", requirement.id, requirement.title)
+}
+
+/// The requirements most likely to be about a unit, or about the whole file, with the evidence.
+fn likely<'a>(
     snapshot: &'a Snapshot,
     path: &'a WorkspacePath,
-    facts: &'a FileFacts,
-    source: Arc<Text>,
-    reservations: &'a mut Reservations,
-}
-
-impl Fixer<'_> {
-    fn for_finding(&mut self, finding: &Finding) -> Vec<Fix> {
-        let snapshot = self.snapshot;
-        if finding.rule == rules::UNREGISTERED_SYMBOL {
-            return register::fixes(snapshot, finding);
-        }
-        if let Some(miss) = self.facts.near_misses.iter().find(|miss| miss.marker == finding.range)
-        {
-            let edit = TextEdit::replace(miss.marker, &*miss.meant);
-            return vec![Fix {
-                is_preferred: true,
-                ..self.edit(format!("Change to `{}`", miss.meant), edit)
-            }];
-        }
-        if finding.rule == rules::ARCHIVED_CHANGE {
-            let tag = self.facts.tags.iter().find(|tag| tag.range == finding.range);
-            let Some(Resolution::Place(place)) =
-                tag.and_then(|tag| snapshot.resolve(self.path, tag))
-            else {
-                return Vec::new();
-            };
-            let repoint = |target: String| Fix {
-                is_preferred: true,
-                ..self
-                    .edit(format!("Point at `{target}`"), TextEdit::replace(finding.range, target))
-            };
-            return Vec::from_iter(snapshot.canonical_target(&place).map(repoint));
-        }
-        if finding.rule == UNKNOWN_REQUIREMENT {
-            let correct = |id| Fix {
-                is_preferred: true,
-                ..self.edit(format!("Change to `{id}`"), TextEdit::replace(finding.range, id))
-            };
-            return Vec::from_iter(
-                rules::likely_id(snapshot, &finding.subject)
-                    .filter(|id| *id != finding.subject)
-                    .map(correct),
-            );
-        }
-        let Some(gap) = Gap::of(finding, self.facts) else { return Vec::new() };
-        let title = match gap {
-            Gap::File => "Draft a requirement for this file".to_owned(),
-            _ => format!("Draft a requirement for `{}`", finding.subject),
-        };
-        let drafted = self.draft(title, &[gap]);
-        let links_by_tag = drafted.change.files.contains_key(self.path);
-        let topic = gap.topic(self.path, self.facts, &self.source);
-        let language = self.facts.language;
-        let with_existing = |(need, evidence): (&Arc<Requirement>, Option<String>)| {
-            let label = if need.title.is_empty() || *need.title == *need.label() {
-                need.label().to_owned()
-            } else {
-                format!("{}: {}", need.id, need.title)
-            };
-            let tag = [format!("@spec {}", snapshot.tag_for(need))];
-            let evidence = evidence.map(|evidence| format!(" ({evidence})")).unwrap_or_default();
-            let (title, change) = match gap {
-                Gap::Unit(id) => {
-                    return Some(self.edit(
-                        format!("Tag with {label}{evidence}"),
-                        language.tag_unit(&self.source, &self.facts.units[id], &tag),
-                    ));
-                }
-                Gap::File if links_by_tag || need.spec.is_some() => {
-                    return Some(self.edit(
-                        format!("Tag this file with {label}"),
-                        language.comment_on_file(&self.source, self.facts, &tag),
-                    ));
-                }
-                Gap::File => (
-                    format!("Cite this file from {label}"),
-                    amend::cite(snapshot, need, self.path)?,
-                ),
-                Gap::Raise(_) => (
-                    format!("Name `{}` in {label}", finding.subject),
-                    amend::name_exception(snapshot, need, &topic)?,
-                ),
-            };
-            let (page, edited) = change.files.iter().next()?;
-            let reveal = Location {
-                path: page.clone(),
-                range: TextRange::empty(edited.edits[0].range.start() + edited.edits[0].text.len()),
-            };
-            snapshot.stays_inside(page).then_some(Fix {
-                title,
-                reveal: Some(reveal),
-                change,
-                ..Fix::default()
-            })
-        };
-        std::iter::once(drafted)
-            .chain(
-                amend::likely_needs(snapshot, self.path, gap.unit(self.facts))
-                    .into_iter()
-                    .filter_map(with_existing),
-            )
-            .collect()
+    unit: Option<UnitId>,
+) -> Vec<(&'a Arc<Requirement>, String)> {
+    let suggester = Suggester::new(snapshot, path);
+    let suggested = suggester
+        .iter()
+        .flat_map(|it| unit.map_or_else(|| it.for_file(), |id| it.with_neighbours(id)));
+    let mut likely: Vec<_> = suggested
+        .map(|it| (it.requirement, format!(" ({:.2}; {})", it.confidence, it.signals.join("; "))))
+        .collect();
+    let library = snapshot.library();
+    if likely.is_empty()
+        && library.catalogues().all(|catalogue| catalogue.all().len() <= SMALL_CATALOGUE)
+    {
+        likely.extend(
+            library
+                .all()
+                .into_iter()
+                .filter(|it| it.covers(snapshot.config()))
+                .map(|it| (it, String::new())),
+        );
     }
-
-    fn draft(&mut self, title: String, gaps: &[Gap]) -> Fix {
-        match draft(self.snapshot, self.path, gaps, self.reservations) {
-            Ok(Draft { change, ids, placeholder, notes, .. }) => Fix {
-                title,
-                is_preferred: true,
-                change,
-                reveal: Some(placeholder),
-                ids,
-                notes,
-                ..Fix::default()
-            },
-            Err(error) => Fix { title, obstacle: Some(format!("{error:#}")), ..Fix::default() },
-        }
-    }
-
-    fn suppress(&self, finding: &Finding) -> Option<Fix> {
-        let (rule, language) = (finding.rule, self.facts.language);
-        let start = match Gap::of(finding, self.facts) {
-            Some(Gap::File) => None,
-            Some(Gap::Raise(index)) => Some(self.facts.raises[index].statement.start()),
-            Some(Gap::Unit(id)) => Some(self.facts.units[id].range.start()),
-            None => return None,
-        };
-        let (scope, edit) = match start {
-            Some(start) => (
-                "here",
-                language.comment_above(
-                    &self.source,
-                    start,
-                    &[format!("reqlens: ignore[{rule}] {REASON}")],
-                ),
-            ),
-            None => (
-                "in this file",
-                language.comment_on_file(
-                    &self.source,
-                    self.facts,
-                    &[format!("reqlens: ignore-file[{rule}] {REASON}")],
-                ),
-            ),
-        };
-        let reason = edit.range.start() + edit.text.find(REASON)?;
-        let reveal = Location {
-            path: self.path.clone(),
-            range: TextRange::new(reason, reason + REASON.len()),
-        };
-        Some(Fix {
-            finding: Some(finding.clone()),
-            reveal: Some(reveal),
-            ..self.edit(format!("Suppress {rule} {scope}, with a reason"), edit)
-        })
-    }
-
-    fn edit(&self, title: String, edit: TextEdit) -> Fix {
-        Fix { title, change: Change::one(self.path, &self.source, edit), ..Fix::default() }
-    }
+    likely.truncate(OFFERED);
+    likely
 }

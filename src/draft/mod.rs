@@ -1,35 +1,31 @@
 //! Stubs, tags and the other quick fixes, as text edits.
 //!
 //! Every edit to a requirement document is an insertion, so nothing written is overwritten.
-//! Writes no file and knows nothing of the protocol.
+//! Writes no file, and knows nothing of rules or of the protocol.
 
-mod amend;
-mod change;
 mod exempt;
 mod fixes;
 mod gap;
-mod ids;
-mod markdown;
-mod openspec;
-mod placement;
 mod register;
-mod stub;
-mod style;
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-pub use change::Change;
-pub use fixes::{Fix, fixes};
+use crate::files::Change;
+use crate::formats::{Brief, Format, Reservations};
+use crate::model::{PLACEHOLDER, Requirement, Stage};
+use crate::suggest::Suggester;
+use crate::syntax::{FileFacts, UnitId};
+use crate::text::{self, Location, Text, TextEdit, TextRange, WorkspacePath};
+use crate::trace::Graph;
+use crate::workspace::Snapshot;
+pub use exempt::{add_exemption, remove_exemption};
+pub use fixes::{Fix, fix, fixes_for_gap, suppression, tags_for_weak_links, weak_links};
 pub use gap::Gap;
-pub use ids::Reservations;
-
-use self::placement::Placement;
-use self::style::Style;
-use crate::catalogue::PLACEHOLDER;
-use crate::text::{TextEdit, TextRange, WorkspacePath};
-use crate::workspace::{Location, Snapshot};
+pub use register::register;
 
 pub struct Draft {
     pub change: Change,
@@ -42,70 +38,104 @@ pub struct Draft {
     pub notes: Vec<String>,
 }
 
-/// Drafts one need for each of `gaps` in the source file `path`.
+/// Drafts one requirement for each of `gaps` in the source file `path`.
 pub fn draft(
     snapshot: &Snapshot,
     path: &WorkspacePath,
     gaps: &[Gap],
     reservations: &mut Reservations,
 ) -> Result<Draft> {
-    let (facts, source) = snapshot
-        .facts(path)
-        .zip(snapshot.text(path))
-        .with_context(|| format!("cannot analyse {path}"))?;
-    let is_plain = markdown::applies(snapshot, path);
-    let (placement, mut style) = if is_plain {
-        (markdown::placement(snapshot, path)?, None)
-    } else if openspec::applies(snapshot, path) {
-        (openspec::placement(snapshot, path, &Gap::File.topic(path, facts, &source))?, None)
-    } else {
-        let kind = style::kind(snapshot, path);
-        let placement = Placement::find(snapshot, path, &kind)?;
-        let style = Style::learn(snapshot, path, kind, &placement);
-        (placement, Some(style))
+    let facts = snapshot.facts(path).with_context(|| format!("cannot analyse {path}"))?;
+    let (graph, source) = (Graph::of(snapshot), snapshot.text_to_edit(path)?);
+    let links = graph.file(path);
+    let suggester = LazyCell::new(|| Suggester::new(snapshot, path));
+    let brief = Brief {
+        library: snapshot.library(),
+        files: snapshot.files(),
+        source: path,
+        topics: gaps.iter().map(|gap| gap.topic(path, facts, &source)).collect(),
+        linked: links
+            .requirements(|link| link.requirement.stage != Stage::Archived)
+            .into_iter()
+            .cloned()
+            .collect(),
+        linked_specs: links.linked_specs(),
+        nearby: &|| linked_nearby(graph, path),
+        alike: &|| {
+            suggester
+                .iter()
+                .flat_map(Suggester::for_file)
+                .map(|it| it.requirement.clone())
+                .collect()
+        },
+        alike_spec: &|| suggester.as_ref()?.capability(),
+        is_tagged: &|id| !graph.tags_spelt(id).is_empty(),
     };
-    let (mut ids, mut stubs) = (Vec::new(), Vec::new());
+    let stubs = format_for(snapshot, &brief)?.draft(&brief, reservations)?;
     let mut tags = BTreeMap::<_, Vec<String>>::new();
-    for &gap in gaps {
-        let topic = gap.topic(path, facts, &source);
-        let (stub, id) = match &mut style {
-            Some(style) => {
-                let id = ids::fresh(snapshot, style, &topic, &ids, reservations);
-                (stub::render(style, &topic, &id)?, id)
-            }
-            None if is_plain => markdown::render(snapshot, &placement, &topic, ids.len())?,
-            None => openspec::render(snapshot, &placement, &topic, &ids),
-        };
-        stubs.push(stub);
-        if matches!(gap, Gap::Unit(_))
-            || style.as_ref().is_none_or(|style| style.source_doc.is_none())
-        {
-            tags.entry(gap.unit(facts)).or_default().push(format!("@spec {id}"));
-        }
-        ids.push(id);
+    for (gap, id) in gaps
+        .iter()
+        .zip(&stubs.ids)
+        .filter(|(gap, _)| matches!(gap, Gap::Unit(_)) || !stubs.cite_source)
+    {
+        tags.entry(gap.unit(facts)).or_default().push(graph.tag_line(id));
     }
-    let text = stubs.join(if stubs[0].starts_with(['-', '+']) { "" } else { "\n" });
-    let insertion = placement.insertion(&text);
-    let at = insertion.range.start() + insertion.text.find(PLACEHOLDER).unwrap_or_default();
-    let rest_of_line =
-        insertion.text[at - insertion.range.start()..].find(['\r', '\n']).unwrap_or_default();
-    let placeholder =
-        Location { path: placement.path.clone(), range: TextRange::new(at, at + rest_of_line) };
-
+    let inserted = &stubs.insertion;
+    let at = inserted.text.find(PLACEHOLDER).unwrap_or_default();
+    let range =
+        TextRange::new(at, text::line_end(&inserted.text, at)).shifted(inserted.range.start());
     let mut change = Change::default();
-    change.push(&placement.path, placement.before.as_ref(), insertion);
+    change.push(&stubs.page, stubs.before.as_ref(), stubs.insertion);
     for (unit, lines) in tags {
-        let edit: TextEdit = match unit {
-            Some(id) => facts.language.tag_unit(&source, &facts.units[id], &lines),
-            None => facts.language.comment_on_file(&source, facts, &lines),
-        };
-        change.push(path, Some(&source), edit);
+        change.push(path, Some(&source), tag_edit(&source, facts, unit, &lines));
     }
-    Ok(Draft {
-        change,
-        ids,
-        text,
-        placeholder,
-        notes: style.map(|style| style.notes).unwrap_or_default(),
-    })
+    let placeholder = Location { path: stubs.page, range };
+    Ok(Draft { change, ids: stubs.ids, text: stubs.text, placeholder, notes: stubs.notes })
+}
+
+/// Adds `lines` to what documents a unit, or the file for `None`.
+fn tag_edit(source: &Text, facts: &FileFacts, unit: Option<UnitId>, lines: &[String]) -> TextEdit {
+    match unit {
+        Some(id) => facts.language.tag_unit(source, &facts.units[id], lines),
+        None => facts.language.comment_on_file(source, facts, lines),
+    }
+}
+
+/// That of the configured page, else that of the file's own links, else the project's main one.
+fn format_for<'a>(snapshot: &'a Snapshot, brief: &Brief) -> Result<&'a dyn Format> {
+    let library = snapshot.library();
+    let named = |name: &str| library.formats().find(|format| format.name() == name);
+    let own = match &snapshot.config().draft.file {
+        Some(file) => WorkspacePath::from_root(file).and_then(|page| library.format_of_page(&page)),
+        None => brief
+            .linked_specs
+            .iter()
+            .copied()
+            .chain(brief.linked.iter().map(|it| it.scope))
+            .find_map(|it| named(it.format())),
+    };
+    let rank = |format: &&dyn Format| {
+        let has_some =
+            library.built().chain(library.written()).any(|it| it.scope.format() == format.name());
+        let is_free_to_choose = snapshot.config().draft.file.is_none();
+        (
+            is_free_to_choose && has_some,
+            is_free_to_choose && format.is_set_up(),
+            format.draft_rank(),
+        )
+    };
+    own.or_else(|| library.formats().max_by_key(rank)).context("no format takes drafts")
+}
+
+/// What the files in the nearest folder around `path` that has any links are linked to.
+fn linked_nearby(graph: Graph, path: &WorkspacePath) -> Vec<Arc<Requirement>> {
+    let sources = graph.snapshot().saved_sources();
+    let folders = std::iter::successors(Some(path.parent()), |folder| {
+        Some(folder.parent()).filter(|it| !it.is_empty())
+    });
+    let linked_in = |folder: WorkspacePath| {
+        let inside = sources.keys().filter(|file| file.inside(&folder).is_some());
+        inside.flat_map(|file| graph.file(file).requirements(|_| true)).cloned().collect::<Vec<_>>()
+    };
+    folders.take(3).map(linked_in).find(|linked| !linked.is_empty()).unwrap_or_default()
 }

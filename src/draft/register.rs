@@ -1,17 +1,17 @@
 //! The quick fixes that list a public symbol in the manifest.
 
-use super::{Change, Fix};
+use super::Fix;
+use crate::files::Change;
 use crate::manifest;
-use crate::rules::Finding;
 use crate::workspace::Snapshot;
 
 const MAX_FEATURES: usize = 3;
 
 /// For an `unregistered-symbol`: its likeliest features, then `supporting_symbols`.
-pub(super) fn fixes(snapshot: &Snapshot, finding: &Finding) -> Vec<Fix> {
-    let manifest = manifest::of(snapshot).filter(|it| snapshot.stays_inside(&it.path));
+pub fn register(snapshot: &Snapshot, name: &str) -> Vec<Fix> {
+    let manifest = manifest::of(snapshot).filter(|it| snapshot.files().stays_inside(&it.path));
     let Some(manifest) = manifest else { return Vec::new() };
-    let name = &finding.subject;
+
     let mut likely = manifest.likely_features(name);
     // A handful can all be shown, evidence or not.
     if likely.len() > MAX_FEATURES {

@@ -1,11 +1,13 @@
 //! What the editor draws into a file: code lenses, inlay hints and links.
 
-use super::hover::file_needs;
-use super::navigation::{code_of, locations, top_of};
-use super::target::cited_files;
-use crate::catalogue::{AnchorKind, Requirement};
-use crate::text::{TextRange, WorkspacePath, counted};
-use crate::workspace::{Cited, Location, Resolution, Role, Snapshot};
+use std::sync::Arc;
+
+use super::{code_of, navigation, target};
+use crate::formats::Resolution;
+use crate::model::{Relation, Requirement, Via};
+use crate::text::{Location, TextRange, WorkspacePath, counted};
+use crate::trace::{Graph, Link};
+use crate::workspace::{Role, Snapshot};
 
 const MAX_HINT_CHARS: usize = 60;
 
@@ -16,101 +18,121 @@ pub struct Lens {
 }
 
 pub fn lenses(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<Lens> {
-    let mut lenses = Vec::new();
-    if let Some(facts) = snapshot.facts(path) {
-        let mut lens = |range, verb: &str, needs: Vec<_>| {
-            let title = format!("{verb} {}", counted(needs.len(), "requirement"));
-            lenses.extend((!needs.is_empty()).then(|| Lens {
-                range,
-                title,
-                targets: locations(snapshot, needs),
-            }));
-        };
-        let is_test = snapshot.source(path).is_some_and(|source| source.role == Role::Test);
-        lens(
-            facts.first_line,
-            if is_test { "Verifies" } else { "Cited by" },
-            file_needs(snapshot, path),
-        );
-        for class in facts.definitions.iter().filter(|class| snapshot.is_exception(&class.name)) {
-            lens(
-                class.range,
-                "Named by",
-                snapshot.in_either(|requirements| requirements.naming(&class.name)),
-            );
-        }
-    }
-    for need in snapshot.document(path).into_iter().flat_map(|document| &document.needs) {
-        let Some(written) = need.written() else { continue };
-        let tags = snapshot.tags_of(&need.key());
-        let in_tests = tags.iter().filter(|(_, role, _)| *role == Role::Test).count();
-        let files =
-            snapshot.cited_by(need).filter(|(_, cited)| matches!(cited, Cited::File(_))).count();
-        let counts = [(files, "source file"), (tags.len() - in_tests, "tag"), (in_tests, "test")];
-        let parts: Vec<String> = counts
-            .into_iter()
-            .filter(|&(count, _)| count > 0)
-            .map(|(count, noun)| counted(count, noun))
-            .collect();
-        if !parts.is_empty() {
-            lenses.push(Lens {
-                range: TextRange::empty(written.directive.range.start()),
-                title: parts.join(" · "),
-                targets: code_of(snapshot, need),
-            });
-        }
+    let written = snapshot.document(path).into_iter().flat_map(|document| &document.requirements);
+    let mut lenses: Vec<_> =
+        written.filter_map(|requirement| of_requirement(snapshot, requirement)).collect();
+    let Some(facts) = snapshot.facts(path) else { return lenses };
+    let mut add = |range, verb: &str, requirements: Vec<_>| {
+        let title = format!("{verb} {}", counted(requirements.len(), "requirement"));
+        lenses.extend((!requirements.is_empty()).then(|| Lens {
+            range,
+            title,
+            targets: navigation::locations(snapshot, requirements),
+        }));
+    };
+    let graph = Graph::of(snapshot);
+    let verb = if snapshot.role(path) == Some(Role::Test) { "Verifies" } else { "Cited by" };
+    add(facts.first_line, verb, graph.file(path).requirements(|link| graph.counts(link)));
+    for class in facts.definitions.iter().filter(|class| snapshot.is_exception(&class.name)) {
+        add(class.range, "Named by", snapshot.library().naming(&class.name));
     }
     lenses
 }
 
-/// The title of each requirement that a tag or a link names, and the offset where it goes.
-pub fn hints(snapshot: &Snapshot, path: &WorkspacePath, within: TextRange) -> Vec<(usize, String)> {
-    let named = named(snapshot, path).into_iter().filter(|(range, _)| range.overlaps(within));
-    let hint = |(range, resolution): (TextRange, Resolution)| {
-        // A slug is the title already.
-        let is_slug = |need: &Requirement| matches!(&resolution, Resolution::Place(place) if place.anchor.is_some_and(|(anchor, _)| matches!(anchor.kind, AnchorKind::Requirement(_))) && need.spec.as_ref().is_some_and(|spec| spec.tag.len() == range.bytes().len()));
-        let [need] = resolution.requirements()[..] else { return None };
-        let title = Some(&need.title).filter(|title| !title.is_empty() && !is_slug(need))?;
-        let shown: String = title.chars().take(MAX_HINT_CHARS).collect();
-        Some((range.end(), if shown.len() < title.len() { shown + "…" } else { shown }))
-    };
-    named.filter_map(hint).collect()
+fn of_requirement(snapshot: &Snapshot, requirement: &Arc<Requirement>) -> Option<Lens> {
+    let graph = Graph::of(snapshot);
+    let (links, children) = (graph.credited(requirement), graph.children(requirement));
+    let count = |is_it: fn(&Link) -> bool| links.iter().filter(|link| is_it(link)).count();
+    let counts = [
+        (count(|link| !link.verifies && link.via == Via::SourceDoc), "source file"),
+        (count(|link| !link.verifies && link.via < Via::SourceDoc), "tag"),
+        (count(|link| !link.verifies && link.via.is_weak()), "weak link"),
+        (count(|link| link.verifies), "test"),
+    ];
+    let mut parts: Vec<String> = counts
+        .into_iter()
+        .filter(|it| it.0 > 0)
+        .map(|(count, noun)| counted(count, noun))
+        .collect();
+    if !children.is_empty() {
+        let noun = if children.len() == 1 { "child" } else { "children" };
+        parts.push(format!(
+            "{} {noun}, roll-up {}",
+            children.len(),
+            graph.rollup(requirement).name()
+        ));
+    }
+    let targets =
+        [code_of(snapshot, requirement), navigation::locations(snapshot, children)].concat();
+    let range = TextRange::empty(requirement.written()?.range.start());
+    (!parts.is_empty()).then(|| Lens { range, title: parts.join(" · "), targets })
 }
 
-pub fn links(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<(TextRange, Location)> {
-    let to_needs =
-        named(snapshot, path).into_iter().filter_map(|(range, resolution)| match resolution {
-            Resolution::Place(place) => Some((range, place.location())),
-            other => Some((range, snapshot.location_of(other.requirements().first()?)?)),
-        });
-    let needs = snapshot.document(path).into_iter().flat_map(|document| &document.needs);
-    to_needs
-        .chain(
-            needs
-                .flat_map(|need| cited_files(snapshot, need))
-                .map(|(range, file)| (range, top_of(file))),
-        )
+/// The title of each requirement that a tag or a link names, and the offset where it goes.
+pub fn hints(snapshot: &Snapshot, path: &WorkspacePath, within: TextRange) -> Vec<(usize, String)> {
+    let hint = |(range, resolution): (TextRange, Resolution)| {
+        let [requirement] = resolution.requirements() else { return None };
+        // A slug is the title already.
+        let is_slug = matches!(resolution, Resolution::Spot(_))
+            && requirement.path_tag().is_some_and(|it| it.len() == range.bytes().len());
+        let shown: String = requirement.title.chars().take(MAX_HINT_CHARS).collect();
+        let is_cut = shown.len() < requirement.title.len();
+        (!shown.is_empty() && !is_slug)
+            .then(|| (range.end(), if is_cut { shown + "…" } else { shown }))
+    };
+    named(snapshot, path, |via| !via.is_weak())
+        .into_iter()
+        .filter(|(range, _)| range.overlaps(within))
+        .filter_map(hint)
         .collect()
 }
 
-/// What a source file's tags name, or the link fields of a document's needs.
-fn named<'a>(snapshot: &'a Snapshot, path: &WorkspacePath) -> Vec<(TextRange, Resolution<'a>)> {
-    let tags = snapshot.facts(path).into_iter().flat_map(|facts| &facts.tags);
-    let mut ids: Vec<_> =
-        tags.filter_map(|tag| Some((tag.range, snapshot.resolve(path, tag)?))).collect();
-    let Some((document, page)) =
-        snapshot.document(path).and_then(|document| Some((document, document.text.as_ref()?)))
-    else {
-        return ids;
-    };
-    for need in &document.needs {
-        let fields =
-            need.links.iter().filter_map(|link| need.written()?.directive.value(page, &link.kind));
-        ids.extend(
-            fields.flat_map(|value| value.split([',', ';', '|'])).map(str::trim).filter_map(|id| {
-                Some((TextRange::within(page, id), Resolution::Requirement(snapshot.current(id)?)))
-            }),
+pub fn links(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<(TextRange, Location)> {
+    let library = snapshot.library();
+    let to_requirements =
+        named(snapshot, path, |_| true).into_iter().filter_map(|(range, resolution)| {
+            match resolution {
+                Resolution::Spot(spot) => Some((range, spot.location())),
+                other => Some((range, library.location_of(other.requirements().first()?)?)),
+            }
+        });
+    let written = snapshot.document(path).into_iter().flat_map(|document| &document.requirements);
+    let to_files = written
+        .flat_map(|it| target::cited_files(library, it))
+        .map(|(range, file)| (range, Location::top_of(file)));
+    to_requirements.chain(to_files).collect()
+}
+
+/// What a source file's tags name, or the relations of a document's requirements.
+fn named(
+    snapshot: &Snapshot,
+    path: &WorkspacePath,
+    is_wanted: fn(Via) -> bool,
+) -> Vec<(TextRange, Resolution)> {
+    let tags = snapshot.facts(path).map_or(&[][..], |facts| &facts.tags);
+    let claims = Graph::of(snapshot)
+        .file(path)
+        .claims
+        .iter()
+        .filter(|it| is_wanted(tags[it.tag].via()) && !tags[it.tag].is_implied);
+    let mut named: Vec<_> =
+        claims.map(|claim| (tags[claim.tag].range, claim.resolution.clone())).collect();
+    for requirement in
+        snapshot.document(path).into_iter().flat_map(|document| &document.requirements)
+    {
+        let target = |it: &Relation| {
+            Some((
+                it.range,
+                Resolution::Requirement(snapshot.library().target_of(requirement, it)?.clone()),
+            ))
+        };
+        named.extend(
+            requirement
+                .relations
+                .iter()
+                .filter(|relation| !relation.range.is_empty())
+                .filter_map(target),
         );
     }
-    ids
+    named
 }

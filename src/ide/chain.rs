@@ -1,25 +1,23 @@
 //! The chain through the RPC, client method, route or call under the cursor.
 
-use std::sync::Arc;
-
 use super::markdown::Card;
 use crate::config::LayerKind;
 use crate::surface::{self, Chain, ItemId};
 use crate::text::markdown::{code, escaped};
-use crate::text::{TextRange, WorkspacePath};
-use crate::workspace::{Location, Snapshot};
+use crate::text::{Location, TextRange, WorkspacePath};
+use crate::workspace::Snapshot;
 
 const MAX_ROWS: usize = 12;
 
-struct Hit {
-    chain: Arc<Chain>,
+struct Hit<'a> {
+    chain: &'a Chain,
     range: TextRange,
     /// A method can make several calls, and a handler serve several routes.
     items: Vec<ItemId>,
 }
 
-impl Hit {
-    fn at(snapshot: &Snapshot, path: &WorkspacePath, offset: usize) -> Option<Self> {
+impl<'a> Hit<'a> {
+    fn at(snapshot: &'a Snapshot, path: &WorkspacePath, offset: usize) -> Option<Self> {
         let chain = surface::of(snapshot)?;
         let mut hits = Vec::new();
         for (index, layer) in chain.layers.iter().enumerate() {

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use crate::rules::{Finding, UNCITED_FILE, UNCOVERED_RAISE};
+use crate::draft::Gap;
+use crate::rules::Finding;
 use crate::text::WorkspacePath;
 use crate::workspace::{Role, Snapshot};
 
@@ -21,7 +22,7 @@ pub fn file_coverage(
 ) -> FileCoverage {
     let is_product = snapshot.has_catalogue()
         && snapshot.source(path).is_some_and(|source| source.role == Role::Product);
-    let Some(facts) = snapshot.facts(path).filter(|_| is_product) else {
+    let Some(facts) = (if is_product { snapshot.facts(path) } else { None }) else {
         return FileCoverage::default();
     };
     let own =
@@ -29,7 +30,7 @@ pub fn file_coverage(
     let total = usize::from(facts.behavioural_outside_tests)
         + own.map(|site| &site.class).collect::<FxHashSet<_>>().len();
     let gaps =
-        findings.iter().filter(|finding| [UNCITED_FILE, UNCOVERED_RAISE].contains(&finding.rule));
+        findings.iter().filter(|finding| matches!(finding.gap, Some(Gap::File | Gap::Raise(_))));
     FileCoverage {
         covered: total
             .saturating_sub(gaps.map(|finding| &finding.subject).collect::<FxHashSet<_>>().len()),

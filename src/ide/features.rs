@@ -3,8 +3,7 @@
 use super::markdown::Card;
 use crate::manifest::{self, Entry, Manifest};
 use crate::text::markdown::{code, escaped};
-use crate::text::{TextRange, WorkspacePath};
-use crate::workspace::Location;
+use crate::text::{Location, TextRange, WorkspacePath};
 
 /// One inherited member has a name in each subclass, and one options type serves many features.
 const MAX_NAMES: usize = 8;

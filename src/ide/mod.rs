@@ -7,6 +7,7 @@ mod chain;
 mod completion;
 mod coverage;
 mod features;
+pub mod hierarchy;
 mod hover;
 mod markdown;
 mod navigation;

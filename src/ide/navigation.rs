@@ -1,12 +1,14 @@
 //! From code to requirements and back.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::hover::file_needs;
-use super::target::{Target, mentions, target_at};
-use crate::catalogue::Requirement;
-use crate::text::{TextRange, WorkspacePath};
-use crate::workspace::{Cited, Location, Resolution, Snapshot};
+use super::target::{self, Target, target_at};
+use crate::formats::Resolution;
+use crate::model::Requirement;
+use crate::text::{Location, WorkspacePath};
+use crate::trace::{Graph, Link};
+use crate::workspace::{Role, Snapshot};
 
 pub fn definition(snapshot: &Snapshot, path: &WorkspacePath, offset: usize) -> Vec<Location> {
     let own = requirement_definition(snapshot, path, offset);
@@ -29,21 +31,24 @@ fn requirement_definition(
     offset: usize,
 ) -> Vec<Location> {
     match target_at(snapshot, path, offset) {
-        Some((_, Target::Requirement(need))) => Vec::from_iter(snapshot.location_of(need)),
+        Some((_, Target::Requirement(requirement, _))) => locations(snapshot, [&requirement]),
         // A task leads on to its requirement, which comes first.
-        Some((_, Target::Tag(_, Resolution::Place(place)))) => {
-            let mut found = locations(snapshot, place.requirements.clone());
-            let own = place.location();
-            found.extend((!found.iter().any(|at| at.path == own.path)).then_some(own));
+        Some((_, Target::Tag(_, Resolution::Spot(spot)))) => {
+            let mut found = locations(snapshot, &spot.requirements);
+            if found.iter().all(|at| at.path != spot.path) {
+                found.push(spot.location());
+            }
             found
         }
-        Some((_, Target::Tag(_, Resolution::Ambiguous(needs)))) => locations(snapshot, needs),
-        Some((_, Target::File(file))) if file != path => vec![top_of(file)],
+        Some((_, Target::Tag(_, Resolution::Ambiguous(candidates)))) => {
+            locations(snapshot, candidates)
+        }
+        Some((_, Target::File(file))) if file != path => vec![Location::top_of(file)],
         Some((_, Target::Exception(class))) => snapshot
             .definitions(&class, None)
-            .map(|(path, definition)| Location { path: path.clone(), range: definition.range })
+            .map(|(path, it)| Location::new(path, it.range))
             .collect(),
-        // On a raise, the language's own server leads to the class and this one to its needs.
+        // On a raise, the language's own server leads to the class and this one to its requirements.
         Some((range, Target::Raise(facts, site)))
             if range.touches(offset) && snapshot.raised_class(path, facts, site).is_some() =>
         {
@@ -59,95 +64,107 @@ fn requirement_references(
     offset: usize,
     with_declaration: bool,
 ) -> Vec<Location> {
-    let raises = |class: &str| {
-        snapshot
-            .raises_of(class)
-            .into_iter()
-            .map(|(path, site)| Location { path: path.clone(), range: site.name })
-            .collect::<Vec<_>>()
-    };
-    match target_at(snapshot, path, offset) {
-        Some((_, Target::Requirement(need))) => {
-            let declaration = snapshot.location_of(need);
-            let linked = mentions_in_documents(snapshot, need)
+    let (graph, library) = (Graph::of(snapshot), snapshot.library());
+    let Some((_, target)) = target_at(snapshot, path, offset) else { return Vec::new() };
+    match target {
+        Target::Requirement(requirement, _) => {
+            let declaration = library.location_of(&requirement);
+            let mut linked = mentions_in_documents(snapshot, &requirement);
+            // A link that only the build has stands at its requirement.
+            let built_only = graph
+                .incoming(&requirement)
                 .into_iter()
-                .filter(|found| Some(found) != declaration.as_ref());
-            declaration
-                .clone()
-                .filter(|_| with_declaration)
+                .filter(|(from, _)| library.as_written(from).is_none());
+            linked.extend(built_only.filter_map(|(from, _)| library.location_of(from)));
+            linked.retain(|found| Some(found) != declaration.as_ref());
+            let first = if with_declaration { declaration } else { None };
+            let links = graph
+                .links_to(&requirement)
                 .into_iter()
-                .chain(code_of(snapshot, need))
-                .chain(linked)
-                .collect()
+                .filter(|link| snapshot.role(&link.path).is_some_and(Role::is_checked));
+            let mut seen = BTreeSet::new();
+            let in_code = links
+                .map(place_of)
+                .chain(code_of(snapshot, &requirement))
+                .filter(|it| seen.insert(it.clone()));
+            first.into_iter().chain(in_code).chain(linked).collect()
         }
-        Some((_, Target::Tag(target, resolution))) => {
-            let needs = resolution.requirements();
-            let mut found: Vec<_> = needs
-                .iter()
-                .flat_map(|need| code_of(snapshot, need))
-                .chain(tags(snapshot, target))
-                .collect();
-            found.extend(locations(snapshot, needs).into_iter().filter(|_| with_declaration));
+        Target::Tag(tag, resolution) => {
+            let mut found: Vec<_> =
+                resolution.requirements().iter().flat_map(|it| code_of(snapshot, it)).collect();
+            found.extend_from_slice(graph.tags_spelt(tag.requirement().unwrap_or_default()));
+            if with_declaration {
+                found.extend(locations(snapshot, resolution.requirements()));
+            }
             found.sort();
             found.dedup();
             found
         }
-        Some((_, Target::File(file))) => locations(snapshot, file_needs(snapshot, file)),
-        Some((_, Target::Exception(class))) => [raises(&class), naming(snapshot, &class)].concat(),
-        Some((_, Target::Raise(_, site))) => naming(snapshot, &site.class),
-        Some((_, Target::Unit(facts, id))) => {
-            let mut found = locations(snapshot, snapshot.tagged(path, |tag| tag.unit == Some(id)));
-            found.extend(
-                Some(facts.units[id].short_name())
-                    .filter(|name| snapshot.is_exception(name))
-                    .into_iter()
-                    .flat_map(|name| naming(snapshot, name)),
-            );
+        Target::File(file) => locations(snapshot, requirements_of(snapshot, file)),
+        Target::Exception(class) => {
+            let raises = snapshot
+                .raises_of(&class)
+                .into_iter()
+                .map(|(path, site)| Location::new(path, site.name));
+            raises.chain(naming(snapshot, &class)).collect()
+        }
+        Target::Raise(_, site) => naming(snapshot, &site.class),
+        Target::Unit(facts, id) => {
+            let mut found =
+                locations(snapshot, graph.file(path).requirements(|link| link.unit == Some(id)));
+            if snapshot.is_exception(facts.units[id].short_name()) {
+                found.extend(naming(snapshot, facts.units[id].short_name()));
+            }
             found
         }
-        None => Vec::new(),
     }
 }
 
-/// The tags that name a need, and the top of each file that it cites.
-pub fn code_of(snapshot: &Snapshot, need: &Requirement) -> Vec<Location> {
-    let files = snapshot.cited_by(need).filter_map(|(_, cited)| {
-        if let Cited::File(file) = cited { Some(top_of(file)) } else { None }
-    });
-    tags(snapshot, &need.key()).into_iter().chain(files).collect()
+/// The places of the links that count for a requirement: its tags, and the top of each file that it cites.
+pub fn code_of(snapshot: &Snapshot, requirement: &Requirement) -> Vec<Location> {
+    let mut links = Graph::of(snapshot).credited(requirement);
+    links.sort_by_key(|link| link.tag.is_none());
+    let mut places: Vec<_> = links.iter().map(|link| place_of(link)).collect();
+    places.dedup();
+    places
 }
 
-pub(super) fn locations(snapshot: &Snapshot, needs: Vec<&Arc<Requirement>>) -> Vec<Location> {
-    needs.into_iter().filter_map(|need| snapshot.location_of(need)).collect()
+/// All that a file is linked to, whether or not the links count.
+pub(super) fn requirements_of<'a>(
+    snapshot: &'a Snapshot,
+    file: &WorkspacePath,
+) -> Vec<&'a Arc<Requirement>> {
+    match snapshot.source(file) {
+        Some(_) => Graph::of(snapshot).file(file).requirements(|_| true),
+        None => snapshot.library().citing(file).0,
+    }
 }
 
-pub(super) fn mentions_in_documents(snapshot: &Snapshot, need: &Requirement) -> Vec<Location> {
-    let id = &*need.id;
+pub(super) fn locations<'a>(
+    snapshot: &Snapshot,
+    requirements: impl IntoIterator<Item = &'a Arc<Requirement>>,
+) -> Vec<Location> {
+    requirements.into_iter().filter_map(|it| snapshot.library().location_of(it)).collect()
+}
+
+pub(super) fn mentions_in_documents(
+    snapshot: &Snapshot,
+    requirement: &Requirement,
+) -> Vec<Location> {
+    let (library, id) = (snapshot.library(), &*requirement.id);
     let in_page = |path: &WorkspacePath| {
-        let page = snapshot.text(path).filter(|_| {
-            snapshot.as_meant_in(path, id).is_some_and(|meant| meant.key() == need.key())
-        })?;
-        Some(
-            mentions(&page, id)
-                .map(|range| Location { path: path.clone(), range })
-                .collect::<Vec<_>>(),
-        )
+        let page = snapshot.text(path)?;
+        let places: Vec<_> =
+            target::mentions(&page, id).map(|range| Location::new(path, range)).collect();
+        (!places.is_empty() && library.as_meant_in(path, id)?.is(requirement)).then_some(places)
     };
-    snapshot.document_paths().into_iter().filter_map(in_page).flatten().collect()
+    library.documents().into_iter().filter_map(|(path, _)| in_page(path)).flatten().collect()
 }
 
-fn tags(snapshot: &Snapshot, id: &str) -> Vec<Location> {
-    snapshot
-        .tags_of(id)
-        .into_iter()
-        .map(|(path, _, tag)| Location { path: path.clone(), range: tag.range })
-        .collect()
+fn place_of(link: &Link) -> Location {
+    Location::new(&link.path, link.range)
 }
 
 fn naming(snapshot: &Snapshot, class: &str) -> Vec<Location> {
-    locations(snapshot, snapshot.in_either(|requirements| requirements.naming(class)))
-}
-
-pub(super) fn top_of(file: &WorkspacePath) -> Location {
-    Location { path: file.clone(), range: TextRange::default() }
+    locations(snapshot, snapshot.library().naming(class))
 }

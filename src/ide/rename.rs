@@ -1,16 +1,25 @@
-//! Renaming an ID everywhere, and following a renamed file in `source_doc`.
+//! Renaming an ID everywhere, and following a renamed file.
+
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use rayon::prelude::*;
 
-use super::navigation::mentions_in_documents;
-use super::target::{Target, cited_files, mentions, target_at};
-use crate::catalogue::Requirement;
-use crate::draft::Change;
-use crate::sphinx;
-use crate::syntax::Tag;
-use crate::text::{self, TextEdit, TextRange, WorkspacePath};
-use crate::workspace::{Location, Snapshot};
+use super::navigation;
+use super::target::{self, Target, target_at};
+use crate::files::Change;
+use crate::formats::{Library, Resolution};
+use crate::model::{Anchor, AnchorKind, Requirement, implied_ids};
+use crate::problem::Problem;
+use crate::syntax::{Family, FileFacts};
+use crate::text::{self, Location, TextEdit, TextRange, WorkspacePath};
+use crate::trace::{Claim, Graph};
+use crate::workspace::{LineNumbers, Role, Snapshot};
+
+pub struct Renamed {
+    pub change: Change,
+    /// The places, as `path:line`, that may mean the requirement and were left as they are.
+    pub left: Vec<String>,
+}
 
 /// The ID under the cursor and its range. The error says why that one cannot be renamed.
 pub fn renameable(
@@ -18,24 +27,18 @@ pub fn renameable(
     path: &WorkspacePath,
     offset: usize,
 ) -> Result<Option<(TextRange, String)>> {
-    let Some((range, need)) = requirement_at(snapshot, path, offset) else { return Ok(None) };
-    let id = &*need.id;
-    if need.spec.as_ref().is_some_and(|spec| spec.is_openspec) {
-        bail!("an OpenSpec requirement is renamed in a change, under `RENAMED Requirements`");
-    }
-    match need.written().or_else(|| snapshot.written().get(id)?.written()) {
-        None => {
-            bail!("`{id}` is not written in this project's documents, so it cannot be renamed here")
-        }
-        Some(written) if written.anchor == written.directive.title => {
-            bail!("`{id}` is generated from its title; give the need an `:id:` first")
-        }
-        Some(_) => Ok(Some((
-            id_within(&snapshot.text(path).context("cannot read the file")?, range, id)
-                .unwrap_or(range),
-            id.to_owned(),
-        ))),
-    }
+    let Some((range, requirement)) = requirement_at(snapshot, path, offset) else {
+        return Ok(None);
+    };
+    let library = snapshot.library();
+    library
+        .format_of(&requirement)
+        .map_or(Ok(()), |format| format.check_rename(library, &requirement, None))?;
+    let text = snapshot.text(path).context("cannot read the file")?;
+    Ok(Some((
+        id_within(&text, range, &requirement.id).unwrap_or(range),
+        requirement.id.to_string(),
+    )))
 }
 
 pub fn rename(
@@ -43,59 +46,118 @@ pub fn rename(
     path: &WorkspacePath,
     offset: usize,
     new: &str,
-) -> Result<Option<Change>> {
-    let Some((_, old)) = renameable(snapshot, path, offset)? else { return Ok(None) };
-    let Some((_, need)) = requirement_at(snapshot, path, offset) else { return Ok(None) };
-    check_new_id(snapshot, need, new)?;
-    let in_tag = |(path, _, tag): (&WorkspacePath, _, &Tag)| {
-        let source = snapshot.text(path).with_context(|| format!("cannot read {path}"))?;
-        let line = source.line_of(tag.range.start()) + 1;
-        let range = id_within(&source, tag.range, &old).with_context(|| format!("{path}:{line} names `{old}` through a constant or a slug; spell the ID out there first"))?;
-        Ok(Location { path: path.clone(), range })
-    };
-    let tags = snapshot.tags_of(&need.key()).into_iter().map(in_tag).collect::<Result<Vec<_>>>()?;
-    let in_code: Vec<Location> = snapshot
-        .source_paths()
-        .into_par_iter()
-        .filter(|_| need.spec.is_none())
-        .flat_map_iter(|path| links_in_code(snapshot, path, &old))
-        .collect();
-    let mut change = Change::default();
-    for Location { path, range } in
-        mentions_in_documents(snapshot, need).into_iter().chain(tags).chain(in_code)
+) -> Result<Option<Renamed>> {
+    let Some((_, requirement)) = requirement_at(snapshot, path, offset) else { return Ok(None) };
+    check_new_id(snapshot.library(), &requirement, new)?;
+    let (graph, old, lines) = (Graph::of(snapshot), &*requirement.id, LineNumbers::new(snapshot));
+    let (mut places, mut left) =
+        (navigation::mentions_in_documents(snapshot, &requirement), Vec::new());
+    for (path, links) in
+        graph.files().filter(|(path, _)| snapshot.role(path).is_some_and(Role::is_checked))
     {
+        let Some(facts) = snapshot.facts(path) else { continue };
+        for Claim { tag, resolution } in &links.claims {
+            let tag = &facts.tags[*tag];
+            let place = || format!("{path}:{}", lines.of(path, tag.range));
+            if matches!(resolution, Resolution::Ambiguous(all) if all.iter().any(|it| it.is(&requirement)))
+            {
+                left.push(place());
+            }
+            // A tag on a task, or on a need in the code, names the requirement only through that.
+            let is_indirect = matches!(resolution, Resolution::Spot(spot) if !matches!(spot.anchor, Some((Anchor { kind: AnchorKind::Requirement(_), .. }, _))));
+            if is_indirect || !resolution.requirements().iter().any(|it| it.is(&requirement)) {
+                continue;
+            }
+            let source = snapshot.text_to_edit(path)?;
+            let opens_run = !implied_ids(
+                old,
+                &source[tag.range.end()..text::line_end(&source, tag.range.end())],
+            )
+            .0
+            .is_empty();
+            match id_within(&source, tag.range, old) {
+                Some(range) if !tag.is_implied && !opens_run => {
+                    places.push(Location::new(path, range))
+                }
+                _ if tag.via().is_weak() => left.push(place()),
+                _ => bail!(
+                    "{} names `{old}` through a constant or a slug; spell the ID out there first",
+                    place()
+                ),
+            }
+        }
+        places.extend(roles_in_comments(snapshot, path, facts, &requirement));
+    }
+    let mut change = Change::default();
+    for Location { path, range } in places {
         let held = change.files.get(&path).and_then(|file| file.before.clone());
-        let before = held.or_else(|| snapshot.text(&path)).filter(|text| range.of(text) == old);
-        let before =
-            before.with_context(|| format!("{path} has just changed on disk; try again"))?;
+        let before = held.map_or_else(|| snapshot.text_to_edit(&path), Ok)?;
+        if range.of(&before) != old {
+            bail!(Problem::new(format!("{path} has just changed on disk"), "try again"));
+        }
         change.push(&path, Some(&before), TextEdit::replace(range, new));
     }
-    Ok(Some(change))
+    change.check_against(snapshot.files())?;
+    left.dedup();
+    Ok(Some(Renamed { change, left }))
 }
 
-/// `moves` are of files or folders, from the old path to the new.
-pub fn rename_files(snapshot: &Snapshot, moves: &[(WorkspacePath, WorkspacePath)]) -> Change {
-    let mut change = Change::default();
-    for need in snapshot.written().all() {
-        for (range, file) in cited_files(snapshot, need) {
-            let moved = moves.iter().find_map(|(old, new)| new.join(file.inside(old)?));
-            let Some((moved, written)) = moved.zip(need.written()) else { continue };
-            if let Some(page) = snapshot.text(&written.path) {
-                change.push(&written.path, Some(&page), TextEdit::replace(range, &*moved));
+/// Follows files and folders that move, from the old path to the new, in each `source_doc` and path tag.
+pub fn rename_files(
+    snapshot: &Snapshot,
+    moves: &[(WorkspacePath, WorkspacePath)],
+) -> Result<Change> {
+    let (library, mut change) = (snapshot.library(), Change::default());
+    let moved =
+        |file: &WorkspacePath| moves.iter().find_map(|(old, new)| new.join(file.inside(old)?));
+    for (requirement, written) in library.written().filter_map(|it| Some((it, it.written()?))) {
+        for (range, new) in target::cited_files(library, requirement)
+            .filter_map(|(range, file)| Some((range, moved(file)?)))
+        {
+            change.push(
+                &written.path,
+                Some(&snapshot.text_to_edit(&written.path)?),
+                TextEdit::replace(range, &*new),
+            );
+        }
+    }
+    for (path, links) in Graph::of(snapshot).files() {
+        for claim in &links.claims {
+            let (Resolution::Spot(spot), Some(facts)) = (&claim.resolution, snapshot.facts(path))
+            else {
+                continue;
+            };
+            let tag = &facts.tags[claim.tag];
+            let written =
+                tag.requirement().and_then(|target| target.split('#').next()).unwrap_or_default();
+            // The path starts where it did, which can be below the root.
+            let new = || {
+                Some(moved(&spot.path)?.strip_prefix(spot.path.strip_suffix(written)?)?.to_owned())
+            };
+            if let Some(new) = new().filter(|new| new != written) {
+                let range = TextRange::new(tag.range.start(), tag.range.start() + written.len());
+                change.push(
+                    path,
+                    Some(&snapshot.text_to_edit(path)?),
+                    TextEdit::replace(range, new),
+                );
             }
         }
     }
-    change
+    change.check_against(snapshot.files())?;
+    Ok(change)
 }
 
-fn requirement_at<'a>(
-    snapshot: &'a Snapshot,
-    path: &'a WorkspacePath,
+fn requirement_at(
+    snapshot: &Snapshot,
+    path: &WorkspacePath,
     offset: usize,
-) -> Option<(TextRange, &'a Requirement)> {
+) -> Option<(TextRange, Arc<Requirement>)> {
     match target_at(snapshot, path, offset)? {
-        (range, Target::Requirement(need)) => Some((range, need)),
-        (range, Target::Tag(_, resolution)) => Some((range, resolution.requirements().first()?)),
+        (range, Target::Requirement(requirement, _)) => Some((range, requirement)),
+        (range, Target::Tag(_, resolution)) => {
+            Some((range, resolution.requirements().first()?.clone()))
+        }
         _ => None,
     }
 }
@@ -106,68 +168,43 @@ fn id_within(source: &str, tag: TextRange, id: &str) -> Option<TextRange> {
     Some(TextRange::new(at, at + id.len()))
 }
 
-fn check_new_id(snapshot: &Snapshot, need: &Requirement, new: &str) -> Result<()> {
-    let old = &*need.id;
-    if let Some(spec) = &need.spec
-        && new != old
-        && snapshot
-            .specs_with_id(new)
-            .iter()
-            .any(|other| other.spec.as_ref().is_some_and(|other| other.name == spec.name))
-    {
-        bail!("{} has a requirement `{new}` already", spec.name);
-    }
+fn check_new_id(library: &Library, requirement: &Requirement, new: &str) -> Result<()> {
+    let format = library.format_of(requirement).context("its format is not known")?;
+    format.check_rename(library, requirement, None)?;
     if new.is_empty() || !new.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c)) {
         bail!("`{new}` cannot be an ID: use letters, digits, `_`, `-` and `.`");
     }
     // An ID that only the build still has is free again, unless it is not from a document.
-    let is_taken = snapshot.written().get(new).is_some()
-        || snapshot
-            .current_need(new)
-            .is_some_and(|need| need.is_external || snapshot.location_of(need).is_none());
-    if new != old && is_taken {
-        bail!("there is a requirement `{new}` already");
-    }
-    let Some((need, written)) =
-        snapshot.written().get(old).and_then(|need| Some((need, need.written()?)))
-    else {
-        return Ok(());
+    let is_held = |it: &&Arc<Requirement>| {
+        it.written().is_some() || it.is_external || library.location_of(it).is_none()
     };
-    let constraints = sphinx::project_of(&snapshot.disk.sphinx, &written.path)
-        .map(|project| project.constraints(&need.kind, ""))
-        .unwrap_or_default();
-    match constraints
-        .id_patterns
-        .iter()
-        .find(|pattern| pattern.is_match(old) && !pattern.is_match(new))
-    {
-        Some(pattern) => {
-            let pattern = pattern.as_str();
-            let as_written = pattern
-                .strip_prefix("^(?:")
-                .and_then(|rest| rest.strip_suffix(')'))
-                .unwrap_or(pattern);
-            bail!("Sphinx would refuse `{new}`: IDs here must match `{as_written}`")
+    if *new != *requirement.id && library.get(requirement.scope, new).filter(is_held).is_some() {
+        match library.spec_name(requirement.scope) {
+            Some(spec) => bail!("{spec} has a requirement `{new}` already"),
+            None => bail!("there is a requirement `{new}` already"),
         }
-        None => Ok(()),
     }
+    format.check_rename(library, requirement, Some(new))
 }
 
-/// Needs can be written in code too, in docstrings and as sphinx-codelinks' one-line comments.
-fn links_in_code(snapshot: &Snapshot, path: &WorkspacePath, id: &str) -> Vec<Location> {
-    let checked = snapshot
-        .facts(path)
-        .filter(|_| snapshot.source(path).is_some_and(|source| source.role.is_checked()));
-    let Some((facts, source)) = checked.zip(snapshot.text(path)) else { return Vec::new() };
-    let is_link = |range: &TextRange| {
-        let before = source[text::line_start(&source, range.start())..range.start()].trim_start();
-        let comment = before.strip_prefix(facts.language.line_comment).map(str::trim_start);
-        comment.is_some_and(|comment| comment.starts_with('@') && comment.contains('['))
-            || before.ends_with(":need:`")
-            || (before.starts_with(':') && before.contains(": "))
+/// A docstring can refer to a need with Sphinx's role, or in an option that is no link to a parent.
+fn roles_in_comments(
+    snapshot: &Snapshot,
+    path: &WorkspacePath,
+    facts: &FileFacts,
+    requirement: &Requirement,
+) -> Vec<Location> {
+    let may_have_some =
+        requirement.scope.spec().is_none() && facts.language.family != Family::Plain;
+    let Some(source) = may_have_some.then(|| snapshot.text(path)).flatten() else {
+        return Vec::new();
     };
-    mentions(&source, id)
-        .filter(is_link)
-        .map(|range| Location { path: path.clone(), range })
+    let is_reference = |range: &TextRange| {
+        let before = source[text::line_start(&source, range.start())..range.start()].trim_start();
+        before.ends_with(":need:`") || (before.starts_with(':') && before.contains(": "))
+    };
+    target::mentions(&source, &requirement.id)
+        .filter(is_reference)
+        .map(|range| Location::new(path, range))
         .collect()
 }

@@ -2,21 +2,23 @@
 
 use std::sync::Arc;
 
-use crate::catalogue::Requirement;
-use crate::syntax::{FileFacts, RaiseSite, UnitId};
+use crate::formats::{Cited, Library, Resolution};
+use crate::model::{Requirement, Via};
+use crate::syntax::{FileFacts, RaiseSite, Tag, UnitId};
 use crate::text::{self, TextRange, WorkspacePath};
-use crate::workspace::{Cited, Resolution, Snapshot};
+use crate::trace::Graph;
+use crate::workspace::Snapshot;
 
 pub(super) enum Target<'a> {
-    /// An ID in a tag or a document.
-    Requirement(&'a Arc<Requirement>),
-    /// A tag that names anything but one requirement by its ID.
-    Tag(&'a str, Resolution<'a>),
+    /// An ID in a document, or a tag that names one requirement by its ID.
+    Requirement(Arc<Requirement>, Option<&'a Tag>),
+    /// A tag that names anything else.
+    Tag(&'a Tag, &'a Resolution),
     Raise(&'a FileFacts, &'a RaiseSite),
     Unit(&'a FileFacts, UnitId),
     /// The top of a source file, or a path in a `source_doc`.
     File(&'a WorkspacePath),
-    /// One of the project's exceptions, in the text of a need.
+    /// One of the project's exceptions, in the text of a requirement.
     Exception(String),
 }
 
@@ -38,41 +40,40 @@ fn in_source<'a>(
     offset: usize,
 ) -> Option<(TextRange, Target<'a>)> {
     let source = snapshot.text(path)?;
-    let line = text::line_at(&source, offset);
+    let line = text::line_at(&source, offset.min(source.len()));
     // From the marker before it, a tag is as good as hit.
-    let is_hit = |range: TextRange| {
-        range.touches(offset)
-            || (line.touches(range.start())
-                && offset < range.start()
-                && source[offset..range.start()].split_whitespace().count() <= 1)
+    let follows_marker = |tag: &Tag| {
+        let between = source.get(offset..tag.range.start());
+        tag.via() == Via::Tag
+            && line.touches(tag.range.start())
+            && between.is_some_and(|it| it.split_whitespace().count() <= 1)
     };
-    if let Some((tag, target)) = facts
-        .tags
+    let mut claims = Graph::of(snapshot)
+        .file(path)
+        .claims
         .iter()
-        .filter_map(|tag| Some((tag, tag.requirement()?)))
-        .find(|(tag, _)| is_hit(tag.range))
+        .map(|claim| (&facts.tags[claim.tag], &claim.resolution));
+    if let Some((tag, resolution)) =
+        claims.find(|(tag, _)| tag.range.touches(offset) || follows_marker(tag))
     {
-        return Some((
-            tag.range,
-            match snapshot.resolve(path, tag)? {
-                Resolution::Requirement(need) | Resolution::Unbuilt(need) => {
-                    Target::Requirement(need)
-                }
-                other => Target::Tag(target, other),
-            },
-        ));
+        let target = match resolution {
+            Resolution::Requirement(it) | Resolution::Unbuilt(it) => {
+                Target::Requirement(it.clone(), Some(tag))
+            }
+            other => Target::Tag(tag, other),
+        };
+        return Some((tag.range, target));
     }
     let mut raises = facts.raises.iter().filter(|site| site.statement.touches(offset));
-    if let Some(site) = raises
-        .clone()
-        .find(|site| site.name.touches(offset))
-        .or_else(|| raises.next().filter(|site| offset <= site.name.end()))
-    {
+    let on_name = raises.clone().find(|site| site.name.touches(offset));
+    if let Some(site) = on_name.or_else(|| raises.next().filter(|site| offset <= site.name.end())) {
         return Some((site.name, Target::Raise(facts, site)));
     }
-    let heads =
-        |unit: &crate::syntax::Unit| line.touches(unit.name.start()) && offset <= unit.name.end();
-    if let Some(id) = facts.units.iter().position(heads) {
+    if let Some(id) = facts
+        .units
+        .iter()
+        .position(|unit| line.touches(unit.name.start()) && offset <= unit.name.end())
+    {
         return Some((facts.units[id].name, Target::Unit(facts, id)));
     }
     (offset <= facts.first_line.end()).then_some((facts.first_line, Target::File(path)))
@@ -83,51 +84,56 @@ fn in_document<'a>(
     path: &WorkspacePath,
     offset: usize,
 ) -> Option<(TextRange, Target<'a>)> {
-    let need = snapshot.document(path)?.need_at(offset);
-    if let Some((range, file)) =
-        need.and_then(|need| cited_files(snapshot, need).find(|(range, _)| range.touches(offset)))
-    {
-        return Some((range, Target::File(file)));
-    }
-    if let Some(need) = need.filter(|need| {
-        need.written().is_some_and(|written| {
-            written.anchor.touches(offset)
-                || (need.spec.is_some() && written.directive.title.touches(offset))
-        })
-    }) {
-        return Some((need.written()?.anchor, Target::Requirement(need)));
+    let library = snapshot.library();
+    let around = snapshot.document(path)?.requirement_at(offset);
+    if let Some((requirement, written)) = around.and_then(|it| Some((it, it.written()?))) {
+        if let Some((range, file)) =
+            cited_files(library, requirement).find(|(range, _)| range.touches(offset))
+        {
+            return Some((range, Target::File(file)));
+        }
+        if written.anchor.touches(offset) || (written.is_markdown && written.title.touches(offset))
+        {
+            return Some((written.anchor, Target::Requirement(requirement.clone(), None)));
+        }
+        let relation = requirement
+            .relations
+            .iter()
+            .find(|it| !it.range.is_empty() && it.range.touches(offset));
+        if let Some((range, target)) =
+            relation.and_then(|it| Some((it.range, library.target_of(requirement, it)?)))
+        {
+            return Some((range, Target::Requirement(target.clone(), None)));
+        }
     }
     let page = snapshot.text(path)?;
+    let (before, after) = page.split_at_checked(offset)?;
     let word = |is_part: fn(char) -> bool| {
-        let start = page[..offset].trim_end_matches(is_part).len();
-        page[start..page.len() - page[offset..].trim_start_matches(is_part).len()]
+        page[before.trim_end_matches(is_part).len()
+            ..page.len() - after.trim_start_matches(is_part).len()]
             .trim_matches(['.', '-'])
     };
     let (id, name) = (
         word(|c| text::is_identifier_char(c) || c == '-' || c == '.'),
         word(text::is_identifier_char),
     );
-    if let Some((id, need)) =
-        [id, name].into_iter().find_map(|id| Some((id, snapshot.as_meant_in(path, id)?)))
+    if let Some((id, requirement)) =
+        [id, name].into_iter().find_map(|id| Some((id, library.as_meant_in(path, id)?)))
     {
-        return Some((TextRange::within(&page, id), Target::Requirement(need)));
+        return Some((TextRange::within(&page, id), Target::Requirement(requirement, None)));
     }
-    (need.is_some() && snapshot.is_exception(name))
+    (around.is_some() && snapshot.is_exception(name))
         .then(|| (TextRange::within(&page, name), Target::Exception(name.to_owned())))
 }
 
-/// The files in a written need's `source_doc`, each with its place in the document.
+/// The files in a written requirement's `source_doc`, each with its place in the document.
 pub(super) fn cited_files<'a>(
-    snapshot: &'a Snapshot,
-    need: &'a Requirement,
+    library: &'a Library,
+    requirement: &'a Requirement,
 ) -> impl Iterator<Item = (TextRange, &'a WorkspacePath)> {
-    let field_start = need.written().and_then(|written| {
-        let page = snapshot.document(&written.path)?.text.as_ref()?;
-        Some(written.directive.field(page, "source_doc")?.value.start())
-    });
-    snapshot.cited_by(need).filter_map(move |(written, cited)| match cited {
+    library.cited_by(requirement).filter_map(|(entry, range, cited)| match cited {
         Cited::File(file) => {
-            Some((TextRange::within(&need.source_doc[0], written).shifted(field_start?), file))
+            Some((range.shifted(*requirement.written()?.source_doc.get(entry)?), file))
         }
         _ => None,
     })

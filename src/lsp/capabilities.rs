@@ -64,6 +64,7 @@ impl Capabilities {
                 "documentSymbolProvider": { "label": "reqlens" },
                 "workspaceSymbolProvider": true,
                 "inlayHintProvider": true,
+                "callHierarchyProvider": true,
                 "codeLensProvider": {},
                 "documentLinkProvider": {},
                 "renameProvider": { "prepareProvider": true },

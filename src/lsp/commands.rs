@@ -9,9 +9,10 @@ use super::convert::{View, range_in};
 use super::requests::FileRequest;
 use super::server::Server;
 use crate::config::Markup;
-use crate::draft::{self, Fix};
-use crate::text::Text;
-use crate::workspace;
+use crate::draft::Fix;
+use crate::files::{Change, WriteLock};
+use crate::rules::{self, Offer};
+use crate::text::{Text, TextEdit};
 
 /// Takes a [`FollowUp`].
 const FINISH_FIX: &str = "reqlens.finishFix";
@@ -36,7 +37,7 @@ pub fn command(title: String, name: &str, arguments: Vec<Value>) -> lsp::Command
 }
 
 pub fn code_action(request: &FileRequest) -> Result<Value> {
-    let FileRequest { view, path, params, reservations } = request;
+    let FileRequest { view, path, params, reservations, .. } = request;
     if params["context"]["only"]
         .as_array()
         .is_some_and(|kinds| !kinds.iter().any(|kind| kind == "quickfix" || kind == ""))
@@ -44,13 +45,14 @@ pub fn code_action(request: &FileRequest) -> Result<Value> {
         return Ok(json!([]));
     }
     let mut reservations = reservations.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-    let fixes = draft::fixes(&view.snapshot, path, request.range()?, &mut reservations);
+    let fixes = rules::fixes_at(&view.snapshot, path, request.range()?, &mut reservations);
     let here = lsp::Location { uri: view.uri(path), range: lsp::Range::default() };
     Ok(json!(fixes.into_iter().map(|fix| action(view, fix, &here)).collect::<Vec<_>>()))
 }
 
-fn action(view: &View, fix: Fix, here: &lsp::Location) -> lsp::CodeAction {
-    let Fix { title, finding, is_preferred, change, reveal, ids, notes, obstacle } = fix;
+fn action(view: &View, Offer { fix, finding }: Offer, here: &lsp::Location) -> lsp::CodeAction {
+    let Fix { title, is_preferred, change, reveal, ids, notes, obstacle } =
+        fix.checked_against(view.snapshot.files());
     let shown = reveal.and_then(|place| {
         let file = change.files.get(&place.path)?;
         let after = Text::new(file.after());
@@ -80,7 +82,7 @@ fn action(view: &View, fix: Fix, here: &lsp::Location) -> lsp::CodeAction {
         disabled: obstacle
             .filter(|_| view.capabilities.shows_disabled_actions)
             .map(|reason| lsp::CodeActionDisabled { reason }),
-        edit: has_edit.then(|| view.workspace_edit(&change)),
+        edit: has_edit.then(|| view.workspace_edit([(view, &change)])),
         command: follow_up
             .map(|follow_up| command(title.clone(), FINISH_FIX, vec![json!(follow_up)])),
         title,
@@ -113,7 +115,9 @@ impl Server {
         let project = &mut self.projects[index];
         if let Some(content) = create {
             Markup::of_extension(path.extension()).context("a draft goes in a .rst or .md file")?;
-            workspace::rewrite(&project.root, std::iter::once((&path, None, content)))?;
+            let mut change = Change::default();
+            change.push(&path, None, TextEdit::insert(0, content));
+            WriteLock::take(&project.root).apply(&change)?;
             project.watch.touch(path.absolute(&project.root));
         }
         if !ids.is_empty() && !self.capabilities.shows_documents {

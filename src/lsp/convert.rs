@@ -11,10 +11,11 @@ use tower_lsp_server::gen_lsp_types as lsp;
 use super::capabilities::Capabilities;
 use super::uri;
 use crate::config::Severity;
-use crate::draft::Change;
+use crate::files::{self, Change};
+use crate::history::Baseline;
 use crate::rules::{Finding, Help};
-use crate::text::{Columns, LineColumn, Text, TextRange, WorkspacePath};
-use crate::workspace::{Location, Snapshot};
+use crate::text::{Columns, LineColumn, Location, Text, TextRange, WorkspacePath};
+use crate::workspace::Snapshot;
 
 /// A snapshot of one project, with how the client names its files.
 pub struct View {
@@ -23,7 +24,7 @@ pub struct View {
     /// The root as the client spells it, which can be through a link.
     pub root: PathBuf,
     /// Set in `additions` mode.
-    pub baseline: Option<Arc<crate::baseline::Baseline>>,
+    pub baseline: Option<Arc<Baseline>>,
     /// The URI and the version of each open file.
     pub open: BTreeMap<WorkspacePath, (lsp::Uri, i32)>,
     /// Closed files are read once in a request.
@@ -38,7 +39,7 @@ impl View {
     }
 
     pub fn path(&self, uri: &lsp::Uri) -> Option<WorkspacePath> {
-        crate::workspace::resolve(&self.snapshot.disk.root, &uri::to_path(uri)?)
+        files::resolve(self.snapshot.root(), &uri::to_path(uri)?)
     }
 
     pub fn offset(&self, path: &WorkspacePath, position: lsp::Position) -> usize {
@@ -76,7 +77,7 @@ impl View {
         let message = match &finding.help {
             Help::Text(help) => format!("{}\nhelp: {help}", finding.message),
             // The quick fix, or the message itself, says the rest.
-            Help::Draft | Help::Build(_) => finding.message.clone(),
+            Help::Draft | Help::Build { .. } => finding.message.clone(),
         };
         lsp::Diagnostic {
             range: self.range(&finding.path, finding.range),
@@ -89,37 +90,44 @@ impl View {
     }
 
     /// Leaves out a new file if the client cannot create one.
-    pub fn workspace_edit(&self, change: &Change) -> lsp::WorkspaceEdit {
+    pub fn workspace_edit<'a>(
+        &self,
+        changes: impl IntoIterator<Item = (&'a View, &'a Change)>,
+    ) -> lsp::WorkspaceEdit {
         let Capabilities { creates_files, versioned_edits, columns, .. } = self.capabilities;
-        let files =
-            change.files.iter().filter(|(_, file)| creates_files || file.before.is_some()).map(
-                |(path, file)| {
-                    let range = |range| {
-                        file.before
-                            .as_ref()
-                            .map(|text| range_in(text, range, columns))
-                            .unwrap_or_default()
-                    };
-                    let edits: Vec<_> = file
-                        .edits
-                        .iter()
-                        .map(|edit| lsp::TextEdit {
-                            range: range(edit.range),
-                            new_text: edit.text.clone(),
-                        })
-                        .collect();
-                    (path, file.before.is_none(), edits)
-                },
-            );
+        let files = changes.into_iter().flat_map(|(view, change)| {
+            change.files.iter().map(move |(path, file)| (view, path, file))
+        });
+        let files = files.filter(|(.., file)| creates_files || file.before.is_some()).map(
+            |(view, path, file)| {
+                let range = |range| {
+                    file.before
+                        .as_ref()
+                        .map(|text| range_in(text, range, columns))
+                        .unwrap_or_default()
+                };
+                let edits: Vec<_> = file
+                    .edits
+                    .iter()
+                    .map(|edit| lsp::TextEdit {
+                        range: range(edit.range),
+                        new_text: edit.text.clone(),
+                    })
+                    .collect();
+                (view, path, file.before.is_none(), edits)
+            },
+        );
         if !versioned_edits && !creates_files {
             return lsp::WorkspaceEdit {
-                changes: Some(files.map(|(path, _, edits)| (self.uri(path), edits)).collect()),
+                changes: Some(
+                    files.map(|(view, path, _, edits)| (view.uri(path), edits)).collect(),
+                ),
                 ..Default::default()
             };
         }
         let mut steps = Vec::new();
-        for (path, is_new, edits) in files {
-            let uri = self.uri(path);
+        for (view, path, is_new, edits) in files {
+            let uri = view.uri(path);
             // Without options: with `ignoreIfExists` Neovim creates nothing. It truncates a file
             // that exists, so this is sent only for one that is neither on disk nor open.
             if is_new {
@@ -128,7 +136,7 @@ impl View {
                 );
             }
             let text_document = lsp::OptionalVersionedTextDocumentIdentifier {
-                version: self.open.get(path).map(|&(_, version)| version),
+                version: view.open.get(path).map(|&(_, version)| version),
                 text_document_identifier: lsp::TextDocumentIdentifier { uri },
             };
             steps.push(

@@ -7,7 +7,7 @@ use tower_lsp_server::gen_lsp_types as lsp;
 use super::client::Client;
 use super::overview::FileStatus;
 use super::project::Project;
-use crate::config::Markup;
+use crate::files::Tree;
 use crate::text::{self, Buffer, WorkspacePath};
 
 pub struct Document {
@@ -64,9 +64,9 @@ impl Document {
             // UTF-16 is twice the size, and a byte-order mark adds three bytes.
             let sizes = [0, 3, edited.len() + 2].map(|more| (edited.len() + more) as u64);
             self.mirrors_disk = file.metadata().is_ok_and(|it| sizes.contains(&it.len()))
-                && text::read(&file).is_ok_and(|saved| *saved == **edited);
+                && Tree::Disk.text(&file).is_ok_and(|saved| *saved == **edited);
         }
-        let is_listed = project.disk.as_ref().is_some_and(|disk| disk.listing.has_file(path));
+        let is_listed = project.disk.as_ref().is_some_and(|disk| disk.has_file(path));
         self.was_listed = is_listed || (self.was_listed && edited.is_none());
         let is_gone = self.mirrors_disk && self.was_listed && !is_listed;
         if std::mem::replace(&mut self.is_gone, is_gone) == is_gone && edited.is_none() {
@@ -83,6 +83,6 @@ impl Document {
             project.open.set(path, text);
         }
         project.is_stale = true;
-        project.needs_refresh |= Markup::of_extension(path.extension()).is_some();
+        project.needs_refresh |= project.disk.as_ref().is_none_or(|disk| disk.is_document(path));
     }
 }

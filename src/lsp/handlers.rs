@@ -9,7 +9,7 @@ use super::commands;
 use super::convert::View;
 use super::requests::FileRequest;
 use crate::ide::{self, Card, Completion, Symbol};
-use crate::text::TextRange;
+use crate::text::{self, TextRange};
 
 pub fn hover(request: &FileRequest) -> Result<Value> {
     let FileRequest { view, path, .. } = request;
@@ -58,7 +58,7 @@ pub fn completion(request: &FileRequest) -> Result<Value> {
                 ..Default::default()
             },
             Completion::Requirement(need) => lsp::CompletionItem {
-                label: view.snapshot.tag_for(need).to_owned(),
+                label: view.snapshot.library().tag_for(need).to_owned(),
                 kind: Some(lsp::CompletionItemKind::Reference),
                 label_details: Some(lsp::CompletionItemLabelDetails {
                     detail: None,
@@ -67,7 +67,7 @@ pub fn completion(request: &FileRequest) -> Result<Value> {
                 detail: Some(need.title.to_string()),
                 filter_text: Some(format!(
                     "{} {} {}",
-                    view.snapshot.tag_for(need),
+                    view.snapshot.library().tag_for(need),
                     need.id,
                     need.title
                 )),
@@ -170,27 +170,36 @@ pub fn prepare_rename(request: &FileRequest) -> Result<Value> {
 
 pub fn rename(request: &FileRequest) -> Result<Value> {
     let FileRequest { view, path, params, .. } = request;
-    let change = ide::rename(
-        &view.snapshot,
-        path,
-        request.offset()?,
-        params["newName"].as_str().unwrap_or_default().trim(),
-    )?;
-    Ok(json!(change.map(|change| view.workspace_edit(&change))))
+    let new = params["newName"].as_str().unwrap_or_default().trim();
+    let Some(renamed) = ide::rename(&view.snapshot, path, request.offset()?, new)? else {
+        return Ok(Value::Null);
+    };
+    if !renamed.left.is_empty() {
+        let places = text::listed(&renamed.left, 10);
+        request.client.show(
+            lsp::MessageType::Info,
+            &format!("the rename leaves what is ambiguous, or part of a run of IDs: {places}"),
+        );
+    }
+    Ok(json!(view.workspace_edit([(view, &renamed.change)])))
 }
 
 pub fn will_rename_files(views: &[View], params: &Value) -> Result<Value> {
     let files = lsp::RenameFilesParams::deserialize(params)?.files;
-    let edit = views.iter().find_map(|view| {
+    let mut changes = Vec::new();
+    for view in views {
         let moves: Vec<_> = files
             .iter()
             .filter_map(|file| view.path(&file.old_uri).zip(view.path(&file.new_uri)))
             .collect();
-        Some(ide::rename_files(&view.snapshot, &moves))
-            .filter(|change| !change.files.is_empty())
-            .map(|change| view.workspace_edit(&change))
-    });
-    Ok(json!(edit))
+        if !moves.is_empty() {
+            changes.push((view, ide::rename_files(&view.snapshot, &moves)?));
+        }
+    }
+    changes.retain(|(_, change)| !change.files.is_empty());
+    Ok(json!(changes.first().map(|(first, _)| {
+        first.workspace_edit(changes.iter().map(|(view, change)| (*view, change)))
+    })))
 }
 
 fn flat(view: &View, symbol: &Symbol, name: String) -> Value {

@@ -13,6 +13,7 @@ mod convert;
 mod document;
 mod frames;
 mod handlers;
+mod hierarchy;
 mod older;
 mod overview;
 mod parent;
@@ -32,7 +33,7 @@ use tokio::io::{AsyncWriteExt, DuplexStream};
 use tokio::runtime::Handle;
 
 pub use self::frames::Frames;
-use crate::config::Overrides;
+use crate::workspace::Overrides;
 
 const PIPE_BYTES: usize = 1 << 20;
 

@@ -8,8 +8,10 @@ use tower_lsp_server::gen_lsp_types::MessageType;
 use super::client::Client;
 use super::project::Project;
 use super::server::Event;
-use crate::baseline::{Baseline, Modes};
 use crate::config::Severity;
+use crate::history::{Baseline, Modes};
+use crate::problem::Problem;
+use crate::query;
 use crate::rules::Finding;
 use crate::workspace::Snapshot;
 
@@ -45,16 +47,13 @@ impl Project {
         let (id, events) = (self.id, events.clone());
         std::thread::spawn(move || {
             let compare = std::panic::AssertUnwindSafe(|| {
-                let snapshot = Snapshot::of((*disk).clone());
-                let modes = Modes::of(&snapshot, None);
-                modes
-                    .needs_base()
-                    .then(|| {
-                        Baseline::new(&snapshot, modes, None, None)
-                            .map(Arc::new)
-                            .map_err(|error| format!("{error:#}"))
-                    })
-                    .transpose()
+                let snapshot = Snapshot::of(disk);
+                let baseline = query::check::baseline(
+                    &snapshot,
+                    Modes::of(&snapshot, None),
+                    &Default::default(),
+                )?;
+                Ok(baseline.map(Arc::new))
             });
             events
                 .send(Event::Baseline(id, std::panic::catch_unwind(compare).unwrap_or(Ok(None))))
@@ -64,13 +63,13 @@ impl Project {
 
     pub fn set_baseline(
         &mut self,
-        outcome: Result<Option<Arc<Baseline>>, String>,
+        outcome: Result<Option<Arc<Baseline>>, Problem>,
         client: &Client,
     ) {
         if let Err(problem) = &outcome
-            && self.told.insert(problem.clone())
+            && self.told.insert(problem.message.clone())
         {
-            let cause = problem.lines().next().unwrap_or_default();
+            let cause = &problem.message;
             client.show(MessageType::Info, &format!("{cause}. Every finding is shown, as in `full` mode; `base` in reqlens.toml names a base."));
         }
         self.older.baseline = Some(outcome.unwrap_or_default());

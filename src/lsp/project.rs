@@ -13,11 +13,12 @@ use super::client::Client;
 use super::convert::View;
 use super::preview;
 use super::server::Event;
-use crate::config::Overrides;
-use crate::draft::Reservations;
-use crate::sphinx::SphinxProject;
+use crate::formats::Reservations;
+use crate::model::Catalogue;
+use crate::problem::{Cause, Obstacle};
+use crate::query;
 use crate::text::{WorkspacePath, counted};
-use crate::workspace::{ChainPart, Disk, Loader, OpenFiles, Problem, Update, Watch};
+use crate::workspace::{Disk, Loader, OpenFiles, Overrides, Snapshot, Update, Watch};
 
 pub struct Project {
     /// Tells its updates from those of an earlier project at the same root.
@@ -38,6 +39,8 @@ pub struct Project {
     pub needs_refresh: bool,
     pub older: super::older::Older,
     progress: Progress,
+    /// The build that was last logged.
+    build: Option<Arc<Catalogue>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,6 +89,7 @@ impl Project {
             is_stale: true,
             needs_refresh: false,
             older: Default::default(),
+            build: None,
             progress: if capabilities.shows_progress { Progress::Unasked } else { Progress::Over },
         }
     }
@@ -96,12 +100,10 @@ impl Project {
         if !self.knows_its_base(snapshot) {
             return false;
         }
-        if snapshot.disk.is_complete() || !snapshot.has_work() {
+        if snapshot.is_complete() || !snapshot.has_work() {
             return true;
         }
-        let unsettled = only
-            .filter(|path| !snapshot.disk.is_in_chain(path, ChainPart::Whole))
-            .map(|path| snapshot.unsettled_names(path));
+        let unsettled = only.and_then(|path| snapshot.awaited_for(path));
         let is_ready = unsettled.as_ref().is_some_and(Vec::is_empty);
         self.watch.want(unsettled.unwrap_or_default());
         is_ready
@@ -112,29 +114,29 @@ impl Project {
             Update::Listed(_) => {}
             Update::Disk(disk) => {
                 self.opened_early.lock().iter_mut().for_each(|opened| opened.clear());
-                self.announce(&disk, client);
+                let disk: Arc<Disk> = disk.into();
+                self.announce(&Snapshot::of(disk.clone()), client);
                 if disk.is_complete() {
                     self.end_progress(client);
                 }
-                self.disk = Some(disk.into());
+                self.disk = Some(disk);
                 self.older.is_due = true;
                 (self.is_stale, self.needs_refresh) = (true, true);
             }
             Update::Progress { done, total } => {
                 self.advance(done * 100 / total.max(1), client, events)
             }
-            Update::Lasting(problem) => {
-                let meanwhile = match &problem {
-                    Problem::Config(_) => " Until then, the settings from before stay in force.",
-                    _ if self.disk.as_ref().is_some_and(|disk| disk.built.is_some()) => {
+            Update::Lasting(Obstacle { cause, problem }) => {
+                let meanwhile = match cause {
+                    Cause::Config => " Until then, the settings from before stay in force.",
+                    _ if self.build.is_some() => {
                         " Until then, the last good catalogue stays in force."
                     }
                     _ => "",
                 };
-                let message = problem.message().replace("\nhelp: ", ". Help: ");
                 client.show(
                     lsp::MessageType::Warning,
-                    &format!("{}.{meanwhile}", message.trim_end_matches('.')),
+                    &format!("{}{meanwhile}", problem.on_one_line()),
                 );
             }
         }
@@ -182,28 +184,23 @@ impl Project {
         format!("reqlens/indexing/{}", self.id).into()
     }
 
-    /// Logs each catalogue as it comes. Of having none, only a Sphinx-Needs project is told aloud.
-    fn announce(&self, disk: &Disk, client: &Client) {
-        let built = |disk: &Disk| disk.built_catalogue().map(|catalogue| Arc::as_ptr(&catalogue));
-        if let Some((file, catalogue)) = disk
-            .built
-            .as_ref()
-            .zip(disk.built_catalogue())
-            .filter(|_| self.disk.as_deref().and_then(built) != built(disk))
+    /// Logs each build as it comes. Of having no requirements, only a project that is set up for some
+    /// is told aloud.
+    fn announce(&mut self, snapshot: &Snapshot, client: &Client) {
+        let library = snapshot.library();
+        let before = std::mem::replace(&mut self.build, library.build().cloned());
+        if let Some((build, file)) = library.build().zip(library.build_path())
+            && before.is_none_or(|before| !Arc::ptr_eq(&before, build))
         {
             client.log(format!(
                 "loaded {} from {}",
-                counted(catalogue.all().len(), "requirement"),
-                file.path.display()
+                counted(build.all().len(), "requirement"),
+                file.display()
             ));
         }
-        if self.disk.is_none() && !disk.has_work() && disk.problems.is_empty() {
-            let message = format!(
-                "found no requirements under {}\n{}",
-                self.root.display(),
-                Disk::NO_CATALOGUE_ADVICE
-            );
-            if disk.sphinx.iter().any(SphinxProject::uses_needs) {
+        if self.disk.is_none() && !snapshot.has_work() && snapshot.obstacle().is_none() {
+            let message = query::no_requirements(snapshot).to_string();
+            if library.formats().any(|format| format.is_set_up()) {
                 client.show(lsp::MessageType::Info, &message);
             }
             client.log(message);

@@ -20,10 +20,7 @@ impl Server {
                 crate::surface::of(&view.snapshot).as_ref().and_then(|it| it.fault.as_ref())
                 && project.told.insert(fault.problem.clone())
             {
-                self.client.show(
-                    lsp::MessageType::Warning,
-                    &format!("{}. Help: {}.", fault.problem, fault.help),
-                );
+                self.client.show(lsp::MessageType::Warning, &fault.as_problem().on_one_line());
             }
             for (uri, document) in &mut self.documents {
                 let Some((_, path)) = document
@@ -33,7 +30,7 @@ impl Server {
                 else {
                     continue;
                 };
-                let mut findings = rules::check_file(&view.snapshot, path, rules::View::Editor);
+                let mut findings = rules::check_file(&view.snapshot, path);
                 super::older::fade(view.baseline.as_deref(), &view.snapshot, &mut findings, false);
                 document.status =
                     self.capabilities.is_plugin.then(|| FileStatus::new(view, path, &findings));

@@ -9,10 +9,11 @@ use tokio::sync::oneshot;
 use tower_lsp_server::gen_lsp_types as lsp;
 use tower_lsp_server::jsonrpc::{self, ErrorCode};
 
+use super::client::Client;
 use super::convert::View;
 use super::server::Server;
-use super::{commands, handlers, overview};
-use crate::draft::Reservations;
+use super::{commands, handlers, hierarchy, overview};
+use crate::formats::Reservations;
 use crate::syntax::Language;
 use crate::text::{TextRange, WorkspacePath};
 
@@ -30,6 +31,9 @@ const HANDLERS: &[(&str, Handler)] = &[
     ("textDocument/codeLens", Handler::Project(handlers::code_lens)),
     ("textDocument/references", Handler::Project(handlers::references)),
     ("textDocument/rename", Handler::Project(handlers::rename)),
+    ("textDocument/prepareCallHierarchy", Handler::Project(hierarchy::prepare)),
+    ("callHierarchy/incomingCalls", Handler::Project(hierarchy::incoming)),
+    ("callHierarchy/outgoingCalls", Handler::Project(hierarchy::outgoing)),
     ("workspace/symbol", Handler::Workspace(handlers::workspace_symbol)),
     ("workspace/willRenameFiles", Handler::Workspace(handlers::will_rename_files)),
     ("reqlens/overview", Handler::Workspace(overview::overview)),
@@ -62,6 +66,7 @@ pub struct FileRequest {
     pub path: WorkspacePath,
     pub params: Value,
     pub reservations: Arc<Mutex<Reservations>>,
+    pub client: Client,
 }
 
 pub fn methods() -> impl Iterator<Item = &'static str> {
@@ -97,7 +102,8 @@ impl Server {
                 std::thread::spawn(move || respond(request.reply, handle(&views, &request.params)));
             }
             Handler::File(handle) | Handler::Project(handle) => {
-                let uri = lsp::Uri::deserialize(&request.params["textDocument"]["uri"]).ok();
+                let holder = request.params.get("item").unwrap_or(&request.params["textDocument"]);
+                let uri = lsp::Uri::deserialize(&holder["uri"]).ok();
                 let Some((index, path)) = uri.and_then(|uri| self.locate(&uri)) else {
                     respond(request.reply, Ok(Value::Null));
                     return None;
@@ -115,6 +121,7 @@ impl Server {
                     path,
                     params: request.params,
                     reservations: self.projects[index].reservations.clone(),
+                    client: self.client.clone(),
                 };
                 std::thread::spawn(move || respond(request.reply, handle(&file)));
             }

@@ -18,9 +18,13 @@ use super::document::Document;
 use super::project::Project;
 use super::requests::Request;
 use super::uri;
-use crate::config::{self, Overrides};
+use crate::files;
+use crate::formats::Builds;
+use crate::history::Baseline;
+use crate::problem::Problem;
+use crate::query;
 use crate::text::{self, Buffer, WorkspacePath};
-use crate::workspace::{self, Update};
+use crate::workspace::{Overrides, Update};
 
 type Apply = fn(&mut Server, Value) -> Result<()>;
 
@@ -43,7 +47,7 @@ pub enum Event {
     Preview(usize, super::preview::Preview),
     ProgressGranted(usize),
     /// The error says why there is no base.
-    Baseline(usize, Result<Option<Arc<crate::baseline::Baseline>>, String>),
+    Baseline(usize, Result<Option<Arc<Baseline>>, Problem>),
 }
 
 pub struct Server {
@@ -291,36 +295,14 @@ impl Server {
         let file = uri::to_path(uri)?;
         let id = self.project_for(file.parent()?)?;
         let project = self.projects.iter().find(|project| project.id == id)?;
-        Some((id, workspace::resolve(&project.root, &file)?))
+        Some((id, files::resolve(&project.root, &file)?))
     }
 
     /// The ID of the project that `folder` is in, with the root that `check` would find there.
     /// A file from elsewhere, such as a library's, starts none.
     fn project_for(&mut self, folder: &Path) -> Option<usize> {
-        let real = workspace::real_path(folder);
-        let holds = |outer: &&PathBuf| {
-            folder.starts_with(outer) || real.starts_with(workspace::real_path(outer))
-        };
-        let outer = self
-            .folders
-            .iter()
-            .filter(holds)
-            .max_by_key(|outer| outer.as_os_str().len())
-            .map(PathBuf::as_path);
-        let configured = config::configured_root(folder).or_else(|| config::configured_root(&real));
-        let by_git = || {
-            outer.and_then(config::git_root).or_else(|| {
-                config::git_root(folder).filter(|_| outer.is_some() || self.folders.is_empty())
-            })
-        };
-        let spelt = self
-            .fixed_root
-            .as_deref()
-            .or(configured)
-            .or_else(by_git)
-            .or(outer)
-            .or(self.folders.is_empty().then_some(folder))?
-            .to_owned();
+        let spelt =
+            self.fixed_root.clone().or_else(|| query::root::for_editor(folder, &self.folders))?;
         let root = dunce::canonicalize(&spelt).ok()?;
         if let Some(project) = self.projects.iter().find(|project| project.root == root) {
             return Some(project.id);
@@ -331,7 +313,10 @@ impl Server {
                 .map(|path| text::normalize(&root.join(path)))
         };
         let overrides = Overrides {
-            needs: self.overrides.needs.clone().or(setting(&self.settings.needs)),
+            builds: match (&self.overrides.builds, setting(&self.settings.needs)) {
+                (Builds::Discovered, Some(path)) => Builds::Named(vec![path]),
+                (stated, _) => stated.clone(),
+            },
             config: self.overrides.config.clone().or(setting(&self.settings.config)),
             ..self.overrides.clone()
         };
@@ -354,9 +339,10 @@ impl Server {
             return Some((self.projects.iter().position(|project| project.id == id)?, path));
         }
         let file = uri::to_path(uri)?;
-        let holders = self.projects.iter().enumerate().filter_map(|(index, project)| {
-            Some((index, workspace::resolve(&project.root, &file)?))
-        });
+        let holders =
+            self.projects.iter().enumerate().filter_map(|(index, project)| {
+                Some((index, files::resolve(&project.root, &file)?))
+            });
         holders.min_by_key(|(_, path)| path.len())
     }
 

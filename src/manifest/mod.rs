@@ -56,13 +56,13 @@ pub struct Fault {
 /// The project's manifest, parsed once for each snapshot.
 pub fn of(snapshot: &Snapshot) -> Option<Arc<Manifest>> {
     let read = || {
-        let path = WorkspacePath::default().join(MANIFEST)?;
+        let path = WorkspacePath::from_root(MANIFEST)?;
         match snapshot.text(&path) {
             Some(text) => Some(Arc::new(Manifest::parse(path, text))),
-            None => snapshot.exists(&path).then(|| Arc::new(Manifest::unreadable(path))),
+            None => snapshot.files().exists(&path).then(|| Arc::new(Manifest::unreadable(path))),
         }
     };
-    Option::clone(&snapshot.derived(read))
+    snapshot.derived(read).clone()
 }
 
 /// The mode of `unregistered-symbol` and `stale-symbol`. It is `full` where `api_coverage` cannot

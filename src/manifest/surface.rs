@@ -1,7 +1,5 @@
 //! The public symbols, indexed for comparison with the manifest.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashSet;
 
 use crate::api::{self, Symbol};
@@ -15,14 +13,14 @@ pub struct Surface {
 
 /// Computed once for each snapshot. `None` while sources are still being read, when any symbol
 /// might yet appear.
-pub fn surface(snapshot: &Snapshot) -> Option<Arc<Surface>> {
+pub fn surface(snapshot: &Snapshot) -> Option<&Surface> {
     let compute = || {
         let mut symbols = api::symbols(snapshot);
         symbols.sort_by(|a, b| (&a.path, &a.name, a.range).cmp(&(&b.path, &b.name, b.range)));
         symbols.dedup_by(|a, b| a.path == b.path && a.name == b.name);
         Surface { names: symbols.iter().map(|symbol| symbol.name.clone()).collect(), symbols }
     };
-    snapshot.disk.is_complete().then(|| snapshot.derived(compute))
+    snapshot.is_complete().then(|| snapshot.derived(compute))
 }
 
 impl Surface {

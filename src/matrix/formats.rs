@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::{Matrix, Row, Symbol};
+use super::{Matrix, Row, Symbol, TypeRow};
+use crate::model::Via;
 use crate::text::markdown::{code, escaped};
-use crate::text::one_line;
+use crate::text::{self, one_line};
 
 /// A share with one decimal, never rounded up to all or down to none.
 pub fn percent(part: usize, whole: usize) -> String {
@@ -29,10 +30,19 @@ pub fn markdown(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
     )?;
     writeln!(
         out,
-        "| Cited from tests | {} |\n| Traced but not cited from tests | {} |\n",
+        "| Cited from tests | {} |\n| Traced but not cited from tests | {} |",
         share(summary.tested),
         summary.traced_not_tested
     )?;
+    if !matrix.edges.is_empty() {
+        writeln!(
+            out,
+            "| Traced, or through all their children | {} |",
+            share(summary.traced_deep)
+        )?;
+    }
+    writeln!(out)?;
+    write_types(matrix, out)?;
     let caveat = if matrix.has_results {
         "Each test shows its result in the JUnit files."
     } else {
@@ -62,9 +72,9 @@ pub fn markdown(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
         let name = if symbol.symbol.is_empty() {
             String::new()
         } else {
-            format!("{} ", code_cell(symbol.symbol))
+            format!("{} ", code_cell(&symbol.symbol))
         };
-        format!("{name}{}:{}", cell(symbol.path), symbol.line)
+        format!("{name}{}:{}{}", cell(&symbol.path), symbol.line, how(symbol))
     };
     let list =
         |items: Vec<String>| if items.is_empty() { "none".to_owned() } else { items.join("<br>") };
@@ -90,15 +100,61 @@ pub fn markdown(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
                 .unwrap_or_default();
             writeln!(
                 out,
-                "| {} {}{written} | {} | {} |",
+                "| {} {}{written}{} | {} | {} |",
                 code_cell(row.id),
                 cell(row.title),
-                list(row.symbols.iter().map(place).collect()),
+                family("Parents", &row.parents),
+                list(row.symbols.iter().map(place).chain(through_children(row)).collect()),
                 list(tests.collect())
             )?;
         }
     }
     Ok(())
+}
+
+/// Only where there are several types.
+fn write_types(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
+    if matrix.types.len() < 2 {
+        return Ok(());
+    }
+    writeln!(
+        out,
+        "| Type | Requirements | Traced | Traced, or through all their children | Cited from tests |\n|---|--:|--:|--:|--:|"
+    )?;
+    for TypeRow { kind, summary: it } in &matrix.types {
+        writeln!(
+            out,
+            "| {} | {} | {} | {} | {} |",
+            cell(kind),
+            it.requirements,
+            it.traced,
+            it.traced_deep,
+            it.tested
+        )?;
+    }
+    writeln!(out)
+}
+
+/// How a link is written, unless it is in one of the two usual ways.
+pub fn how(symbol: &Symbol) -> String {
+    match symbol.via {
+        Via::Tag | Via::SourceDoc => String::new(),
+        via => format!(" (via {})", via.name()),
+    }
+}
+
+fn family(name: &str, ids: &[&str]) -> String {
+    if ids.is_empty() {
+        String::new()
+    } else {
+        format!("<br>{name}: {}", text::listed(ids.iter().map(|id| code_cell(id)), usize::MAX))
+    }
+}
+
+fn through_children(row: &Row) -> Option<String> {
+    let children = text::listed(row.children.iter().map(|id| code_cell(id)), usize::MAX);
+    (!row.children.is_empty())
+        .then(|| format!("Roll-up **{}**, with {children}", row.rollup.name()))
 }
 
 /// A table splits at `|` even inside code.
@@ -115,12 +171,16 @@ pub fn csv(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
     writer.write_record([
         "id", "spec", "title", "status", "path", "line", "traced", "tested", "symbols", "tests",
+        "type", "parents", "children", "rollup",
     ])?;
     let place = |symbol: &Symbol| {
         format!("{}:{} {}", symbol.path, symbol.line, symbol.symbol).trim_end().to_owned()
+            + &how(symbol)
     };
     let yes_or_no = |is_so: bool| if is_so { "yes" } else { "no" };
-    for Row { id, spec, title, status, path, line, symbols, tests } in &matrix.requirements {
+    for row @ Row { id, spec, title, status, path, line, symbols, tests, .. } in
+        &matrix.requirements
+    {
         let all_symbols = symbols.iter().map(place).collect::<Vec<_>>().join("\n");
         let test = |test: &super::Test| {
             format!(
@@ -138,10 +198,14 @@ pub fn csv(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
             status,
             path.as_deref().unwrap_or_default(),
             &line,
-            yes_or_no(!symbols.is_empty()),
-            yes_or_no(!tests.is_empty()),
+            yes_or_no(row.is_traced()),
+            yes_or_no(row.is_tested()),
             &all_symbols,
             &all_tests,
+            row.kind,
+            &row.parents.join("\n"),
+            &row.children.join("\n"),
+            row.rollup.name(),
         ];
         // A spreadsheet would run a cell that starts like a formula.
         writer.write_record(cells.map(|cell| {
@@ -158,7 +222,7 @@ pub fn csv(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
 pub fn html(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
     let page = include_str!("page/page.html")
         .replacen("/*CSS*/", include_str!("page/page.css"), 1)
-        .replacen("/*JS*/", include_str!("page/page.js"), 1);
+        .replacen("/*JS*/", &script(), 1);
     // The data goes in last, so that nothing in it is taken for a marker, and with no `<` to end its element.
     out.write_all(
         page.replacen("/*DATA*/", &serde_json::to_string(matrix)?.replace('<', r"\u003c"), 1)

@@ -60,7 +60,7 @@ impl Results {
         } else {
             Err(std::io::Error::other("there is no such file"))
         };
-        let (content, _) =
+        let content =
             text::decode(bytes.map_err(|error| anyhow!("cannot read {name}: {error}\n{CURE}"))?);
         // Runners copy colour codes from a test's output, which XML forbids.
         let content =
@@ -105,7 +105,7 @@ impl Results {
 
     pub(super) fn matcher<'a>(&'a self, snapshot: &'a Snapshot) -> Matcher<'a> {
         let mut namesakes = FxHashMap::<_, usize>::default();
-        for source in snapshot.disk.sources.values() {
+        for source in snapshot.saved_sources().values() {
             let Ok(facts) = &source.facts else { continue };
             let tests = facts
                 .units

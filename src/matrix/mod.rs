@@ -3,22 +3,28 @@
 
 pub mod formats;
 mod junit;
+mod omissions;
+mod row;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use self::omissions::{Suppressed, Uncredited};
+use crate::draft::Gap;
+use crate::formats::Cover;
+use crate::model::{Catalogue, Key, Requirement};
+use crate::problem::Problem;
+use crate::rules;
+use crate::text::{self, WorkspacePath};
+use crate::trace::{Graph, Rollup};
+use crate::workspace::{LineNumbers, Role, Snapshot, Source};
 pub use junit::{Outcome, Results};
-
-use crate::catalogue::Requirement;
-use crate::rules::{self, View};
-use crate::syntax::{FileFacts, Tag, Unit, UnitKind};
-use crate::text::{Text, WorkspacePath, counted};
-use crate::workspace::{Cited, Resolution, Role, Snapshot};
+pub use row::{Row, Rows, Symbol, Test};
 
 const GROUPS_SHOWN: usize = 10;
 
@@ -28,11 +34,17 @@ pub struct Matrix<'a> {
     project: String,
     spec: Option<&'a str>,
     has_results: bool,
-    link_base: &'a str,
+    link_base: String,
     untraced_groups: Vec<Group<'a>>,
     notes: Vec<String>,
     requirements: Vec<Row<'a>>,
     files: Vec<FileRow<'a>>,
+    /// The figures for each type of requirement.
+    types: Vec<TypeRow<'a>>,
+    /// Each child with its parent, as indexes into the requirements.
+    edges: Vec<[usize; 2]>,
+    uncredited: Vec<Uncredited>,
+    suppressions: Vec<Suppressed>,
 }
 
 #[derive(Serialize)]
@@ -42,6 +54,16 @@ pub struct Summary {
     untraced: usize,
     tested: usize,
     traced_not_tested: usize,
+    /// Those whose roll-up is full.
+    pub traced_deep: usize,
+}
+
+#[derive(Serialize)]
+struct TypeRow<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+    #[serde(flatten)]
+    summary: Summary,
 }
 
 #[derive(Serialize)]
@@ -49,34 +71,6 @@ struct Group<'a> {
     group: String,
     spec: Option<&'a str>,
     count: usize,
-}
-
-#[derive(Serialize)]
-struct Row<'a> {
-    id: &'a str,
-    spec: Option<&'a str>,
-    title: &'a str,
-    status: &'a str,
-    path: Option<WorkspacePath>,
-    line: Option<usize>,
-    symbols: Vec<Symbol<'a>>,
-    tests: Vec<Test<'a>>,
-}
-
-#[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
-struct Symbol<'a> {
-    path: &'a WorkspacePath,
-    line: usize,
-    /// Empty for the whole file.
-    symbol: &'a str,
-}
-
-#[derive(Serialize)]
-struct Test<'a> {
-    #[serde(flatten)]
-    place: Symbol<'a>,
-    /// `None` without JUnit files.
-    result: Option<Outcome>,
 }
 
 #[derive(Serialize)]
@@ -97,164 +91,97 @@ struct Raise {
 pub struct Options<'a> {
     pub spec: Option<&'a str>,
     pub results: Option<&'a Results>,
+    /// What the page puts before each path.
     pub link_base: &'a str,
 }
 
 impl<'a> Matrix<'a> {
-    pub fn new(snapshot: &'a Snapshot, options: &Options<'a>) -> Result<Self> {
-        let needs = selected(snapshot, options.spec)?;
-        let sources = snapshot.disk.sources.par_iter().filter(|(_, source)| {
-            source.role.is_checked()
-                && source.facts.as_ref().is_ok_and(|facts| !facts.tags.is_empty())
-        });
-        let texts = sources.filter_map(|(path, _)| Some((path, snapshot.text(path)?))).collect();
-        let builder = Builder {
-            snapshot,
-            texts,
-            results: options.results.map(|results| results.matcher(snapshot)),
-        };
-        let requirements: Vec<Row> = needs.par_iter().map(|need| builder.row(need)).collect();
-        let count = |is_it: fn(&Row) -> bool| requirements.iter().filter(|row| is_it(row)).count();
-        let summary = Summary {
-            requirements: requirements.len(),
-            traced: count(|row| !row.symbols.is_empty()),
-            untraced: count(|row| row.symbols.is_empty()),
-            tested: count(|row| !row.tests.is_empty()),
-            traced_not_tested: count(|row| !row.symbols.is_empty() && row.tests.is_empty()),
-        };
+    pub fn new(snapshot: &'a Snapshot, options: &Options<'a>) -> Result<Self, Problem> {
+        let rows = Rows::new(snapshot, options.results);
+        let requirements: Vec<Row> =
+            selected(snapshot, options.spec)?.into_par_iter().map(|it| rows.of(it)).collect();
+        let uncredited = omissions::uncredited(snapshot, &rows.lines);
+        let link_base = options.link_base.trim_end_matches('/');
         Ok(Self {
-            summary,
-            project: snapshot
-                .disk
-                .root
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned(),
+            summary: Summary::of(&requirements.iter().collect::<Vec<_>>()),
+            project: snapshot.name(),
             spec: options.spec,
             has_results: options.results.is_some(),
-            link_base: options.link_base,
+            link_base: if link_base.is_empty() { String::new() } else { format!("{link_base}/") },
             untraced_groups: untraced_groups(&requirements),
-            notes: notes(snapshot),
-            files: files(snapshot, &requirements, options.spec.is_some()),
+            notes: omissions::notes(snapshot, &uncredited),
+            files: files(snapshot, &requirements, options.spec.is_some(), &rows.lines),
+            types: types(&requirements),
+            edges: edges(Graph::of(snapshot), &requirements),
+            suppressions: omissions::suppressions(snapshot, &rows.lines),
+            uncredited,
             requirements,
         })
     }
 }
 
-/// The requirements that cover code: needs by ID, then each spec's in the order in which it has them.
-fn selected<'a>(snapshot: &'a Snapshot, spec: Option<&str>) -> Result<Vec<&'a Arc<Requirement>>> {
-    let mut needs: Vec<_> = snapshot.needs().all().collect();
-    needs.dedup_by_key(|need| &need.id);
-    let mut in_specs: Vec<_> = snapshot.all_specs();
-    in_specs.sort_by_key(|need| {
-        (spec_of(need), need.written().map(|written| (&written.path, written.anchor)))
-    });
-    needs.extend(in_specs);
-    needs.retain(|need| need.covers(&snapshot.config().needs));
-    let Some(spec) = spec else { return Ok(needs) };
-    let names: BTreeSet<&str> = needs.iter().filter_map(|need| spec_of(need)).collect();
-    if !names.contains(spec) {
-        bail!(
-            "there is no spec `{spec}`\nhelp: the specs are: {}",
-            Vec::from_iter(names).join(", ")
-        );
+impl Summary {
+    fn of(rows: &[&Row]) -> Self {
+        let count = |is_it: fn(&Row) -> bool| rows.iter().filter(|row| is_it(row)).count();
+        Self {
+            requirements: rows.len(),
+            traced: count(|row| row.is_traced()),
+            untraced: count(|row| !row.is_traced()),
+            tested: count(|row| row.is_tested()),
+            traced_not_tested: count(|row| row.is_traced() && !row.is_tested()),
+            traced_deep: count(|row| row.rollup == Rollup::Full),
+        }
     }
-    needs.retain(|need| spec_of(need) == Some(spec));
-    Ok(needs)
 }
 
-fn spec_of(need: &Requirement) -> Option<&str> {
-    need.spec.as_ref().map(|spec| &*spec.name)
-}
-
-struct Builder<'a> {
+/// Those outside any spec by ID, then each spec's in the order in which it has them.
+fn selected<'a>(
     snapshot: &'a Snapshot,
-    /// Of the files that have tags.
-    texts: FxHashMap<&'a WorkspacePath, Arc<Text>>,
-    results: Option<junit::Matcher<'a>>,
-}
-
-impl<'a> Builder<'a> {
-    fn row(&self, need: &'a Requirement) -> Row<'a> {
-        let snapshot = self.snapshot;
-        let (mut symbols, mut tests) = (BTreeSet::new(), BTreeMap::new());
-        let cited = snapshot
-            .cited_by(need)
-            .filter_map(|(_, cited)| if let Cited::File(path) = cited { Some(path) } else { None });
-        let cited = cited.map(|path| {
-            (path, snapshot.source(path).map_or(Role::Product, |source| source.role), None)
-        });
-        let tagged = snapshot
-            .tags_of(&need.key())
-            .into_iter()
-            .filter(|(_, role, _)| role.is_checked())
-            .map(|(path, role, tag)| (path, role, Some(tag)));
-        for (path, role, tag) in cited.chain(tagged) {
-            let (facts, text) = (snapshot.facts(path), self.texts.get(path));
-            for unit in facts.zip(tag).map_or(vec![None], |(facts, tag)| reach(facts, tag)) {
-                let offset =
-                    unit.map(|unit| unit.name.start()).or(tag.map(|tag| tag.range.start()));
-                let line = text.zip(offset).map_or(0, |(text, offset)| text.line_of(offset)) + 1;
-                let place = Symbol { path, line, symbol: unit.map_or("", |unit| &unit.symbol) };
-                if role == Role::Test {
-                    tests.insert(
-                        place,
-                        self.results.as_ref().map(|results| {
-                            facts
-                                .map_or(Outcome::NotRun, |facts| results.outcome(path, facts, unit))
-                        }),
-                    );
-                } else {
-                    symbols.insert(place);
-                }
-            }
-        }
-        let location = snapshot.location_of(need);
-        let line = location
-            .as_ref()
-            .and_then(|at| Some(snapshot.text(&at.path)?.line_of(at.range.start()) + 1));
-        Row {
-            id: &need.id,
-            spec: spec_of(need),
-            title: &need.title,
-            status: &need.status,
-            path: location.map(|at| at.path),
-            line,
-            symbols: symbols.into_iter().collect(),
-            tests: tests.into_iter().map(|(place, result)| Test { place, result }).collect(),
-        }
+    spec: Option<&str>,
+) -> Result<Vec<&'a Arc<Requirement>>, Problem> {
+    let library = snapshot.library();
+    let mut rows: Vec<_> = Graph::of(snapshot).rows().iter().collect();
+    rows.sort_by_cached_key(|&it| {
+        library.spec_name(it.scope).map(|name| (name, it.written().map(|it| (&it.path, it.anchor))))
+    });
+    let Some(spec) = spec else { return Ok(rows) };
+    let names: BTreeSet<&str> = rows.iter().filter_map(|it| library.spec_name(it.scope)).collect();
+    rows.retain(|it| library.spec_name(it.scope) == Some(spec) || it.scope.spec() == Some(spec));
+    if rows.is_empty() {
+        return Err(Problem::new(
+            format!("there is no spec `{spec}`"),
+            format!("the specs are: {}", text::listed(names, usize::MAX)),
+        ));
     }
+    Ok(rows)
 }
 
-/// The units that a tag speaks for; `None` is the file. pytest hands a mark on a class or a module
-/// down to each test in it.
-fn reach<'a>(facts: &'a FileFacts, tag: &Tag) -> Vec<Option<&'a Unit>> {
-    let own = tag.unit.map(|id| &facts.units[id]);
-    let hands_down = tag.is_inherited && own.is_none_or(|unit| unit.kind == UnitKind::Class);
-    let is_test = |unit: &&Unit| {
-        unit.short_name().starts_with("test")
-            && crate::suggest::is_taggable(facts, unit)
-            && own.is_none_or(|own| own.range.touches(unit.name.start()))
+fn types<'a>(rows: &[Row<'a>]) -> Vec<TypeRow<'a>> {
+    let mut by_type = BTreeMap::<&str, Vec<&Row>>::new();
+    rows.iter().for_each(|row| by_type.entry(row.kind).or_default().push(row));
+    by_type.into_iter().map(|(kind, rows)| TypeRow { kind, summary: Summary::of(&rows) }).collect()
+}
+
+fn edges(graph: Graph, rows: &[Row]) -> Vec<[usize; 2]> {
+    let indexes: FxHashMap<Key, usize> =
+        rows.iter().enumerate().map(|(index, row)| (row.requirement.key(), index)).collect();
+    let of_child = |(child, row): (usize, &Row)| {
+        let parents =
+            graph.parents(row.requirement).into_iter().filter_map(|it| indexes.get(&it.key()));
+        parents.map(|&parent| [child, parent]).collect::<Vec<_>>()
     };
-    let tests: Vec<_> =
-        facts.units.iter().filter(|_| hands_down).filter(is_test).map(Some).collect();
-    if tests.is_empty() { vec![own] } else { tests }
+    rows.par_iter().enumerate().flat_map_iter(of_child).collect()
 }
 
 /// IDs that differ only in their last part form a group.
 fn untraced_groups<'a>(rows: &[Row<'a>]) -> Vec<Group<'a>> {
     let mut counts = FxHashMap::<_, usize>::default();
-    for row in rows.iter().filter(|row| row.symbols.is_empty()) {
-        let stem = row
-            .id
-            .rfind(['-', '_'])
-            .filter(|_| !row.id.starts_with("requirement-"))
-            .map_or("", |at| &row.id[..=at]);
-        *counts.entry((row.spec, stem)).or_default() += 1;
+    for row in rows.iter().filter(|row| !row.is_traced()) {
+        let end = if row.id.starts_with("requirement-") { None } else { row.id.rfind(['-', '_']) };
+        *counts.entry((row.spec, end.map_or("", |at| &row.id[..=at]))).or_default() += 1;
     }
     let mut groups: Vec<_> = counts.into_iter().collect();
-    groups.sort_by_key(|&(key, count)| (std::cmp::Reverse(count), key));
+    groups.sort_by_key(|&(key, count)| (Reverse(count), key));
     groups
         .into_iter()
         .take(GROUPS_SHOWN)
@@ -262,79 +189,33 @@ fn untraced_groups<'a>(rows: &[Row<'a>]) -> Vec<Group<'a>> {
         .collect()
 }
 
-fn files<'a>(snapshot: &'a Snapshot, rows: &[Row<'a>], is_one_spec: bool) -> Vec<FileRow<'a>> {
+fn files<'a>(
+    snapshot: &'a Snapshot,
+    rows: &[Row],
+    is_one_spec: bool,
+    lines: &LineNumbers,
+) -> Vec<FileRow<'a>> {
     let mut by_file = FxHashMap::<&WorkspacePath, BTreeSet<usize>>::default();
     for (index, row) in rows.iter().enumerate() {
         row.symbols
             .iter()
-            .for_each(|symbol| _ = by_file.entry(symbol.path).or_default().insert(index));
+            .for_each(|symbol| _ = by_file.entry(&symbol.path).or_default().insert(index));
     }
-    let row = |(path, source): (&'a WorkspacePath, &crate::workspace::Source)| {
-        let facts = source.facts.as_ref().ok().filter(|_| source.role == Role::Product)?;
+    snapshot.library().catalogues().for_each(Catalogue::index_names);
+    let row = |(path, source): (&'a WorkspacePath, &Source)| {
         let requirements = by_file.get(path).cloned().unwrap_or_default();
-        if requirements.is_empty() && (is_one_spec || !facts.behavioural_outside_tests) {
+        let is_listed = !requirements.is_empty()
+            || (!is_one_spec && source.facts.as_ref().ok()?.behavioural_outside_tests);
+        if source.role != Role::Product || !is_listed {
             return None;
         }
-        let findings = rules::check_file(snapshot, path, View::Build);
-        let text = std::cell::LazyCell::new(|| snapshot.text(path));
-        let raise = |finding: &rules::Finding| Raise {
-            class: finding.subject.clone(),
-            line: text.as_ref().map_or(0, |text| text.line_of(finding.range.start())) + 1,
-        };
-        let uncovered_raises = findings
-            .iter()
-            .filter(|finding| finding.rule == rules::UNCOVERED_RAISE)
-            .map(raise)
-            .collect();
-        let is_cited = matches!(snapshot.file_cover(path, facts), crate::workspace::Cover::Covered);
+        let raises = rules::check_file(snapshot, path)
+            .into_iter()
+            .filter(|it| matches!(it.gap, Some(Gap::Raise(_))));
+        let uncovered_raises =
+            raises.map(|it| Raise { line: lines.of(path, it.range), class: it.subject }).collect();
+        let is_cited = matches!(Graph::of(snapshot).file(path).cover(), Cover::Covered);
         Some(FileRow { path, is_cited, requirements, uncovered_raises })
     };
-    snapshot.disk.sources.par_iter().filter_map(row).collect()
-}
-
-/// What the figures leave out.
-fn notes(snapshot: &Snapshot) -> Vec<String> {
-    let (mut ambiguous, mut unknown, mut unbuilt, mut whole_file) = (0, 0, 0, 0);
-    let mut notes = Vec::new();
-    for (path, source) in
-        snapshot.disk.sources.iter().filter(|(_, source)| source.role.is_checked())
-    {
-        notes.extend(
-            source
-                .facts
-                .as_ref()
-                .err()
-                .map(|cause| format!("{path} could not be analysed: {cause}.")),
-        );
-        for resolution in snapshot.resolutions(path, source) {
-            match resolution {
-                Resolution::Ambiguous(_) => ambiguous += 1,
-                Resolution::Unbuilt(_) => unbuilt += 1,
-                Resolution::UnknownId | Resolution::MissingFile | Resolution::MissingAnchor(_) => {
-                    unknown += 1
-                }
-                Resolution::Place(place) if place.requirements.is_empty() => whole_file += 1,
-                _ => {}
-            }
-        }
-    }
-    let uncredited = [
-        (ambiguous, "several specs define the ID"),
-        (unknown, "there is no such requirement"),
-        (unbuilt, "the need is not built yet"),
-        (whole_file, "no single requirement is named"),
-    ];
-    notes.extend(
-        uncredited.into_iter().filter(|&(count, _)| count > 0).map(|(count, why)| {
-            format!("Not credited, since {why}: {}.", counted(count, "citation"))
-        }),
-    );
-    notes.extend(
-        snapshot
-            .document_paths()
-            .into_iter()
-            .flat_map(|path| rules::document_faults(snapshot, path))
-            .map(|finding| format!("{}.", finding.message)),
-    );
-    notes
+    snapshot.saved_sources().par_iter().filter_map(row).collect()
 }

@@ -7,16 +7,19 @@ pub mod json;
 pub mod junit;
 pub mod sarif;
 pub mod text;
+pub mod trace;
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::baseline::{Description, Modes};
 use crate::config::{Mode, Severity};
+use crate::history::Description;
+use crate::query::check::Checked;
 use crate::rules::Finding;
 use crate::text::{Columns, Text};
+use crate::trace::Graph;
 use crate::workspace::Snapshot;
 
 /// How many findings are rendered before they are written.
@@ -61,13 +64,8 @@ pub struct Summary {
 }
 
 impl<'a> Report<'a> {
-    /// `findings` are sorted, and come from `files` source files.
-    pub fn new(
-        snapshot: &'a Snapshot,
-        findings: &'a [Finding],
-        files: usize,
-        modes: Modes,
-    ) -> Self {
+    pub fn new(snapshot: &'a Snapshot, checked: &'a Checked) -> Self {
+        let Checked { findings, files, modes, base, older } = checked;
         let entries = findings.par_chunk_by(|a, b| a.path == b.path).flat_map_iter(|findings| {
             let has_place = |finding: &Finding| finding.range.end() > 0;
             let source =
@@ -76,16 +74,16 @@ impl<'a> Report<'a> {
                 Entry::new(
                     finding,
                     finding.symbol(snapshot),
-                    source.clone().filter(|_| has_place(finding)),
+                    if has_place(finding) { source.clone() } else { None },
                 )
             })
         });
         let count =
             |severity| findings.iter().filter(|finding| finding.severity == severity).count();
         let summary = Summary {
-            files,
-            requirements: snapshot.official().count(),
-            needs_json: snapshot.disk.built.as_ref().map(|built| built.name.clone()),
+            files: *files,
+            requirements: Graph::of(snapshot).rows().len(),
+            needs_json: snapshot.library().build_name(),
             layers: snapshot.config().surface.layers.len(),
             errors: count(Severity::Error),
             warnings: count(Severity::Warning),
@@ -93,8 +91,8 @@ impl<'a> Report<'a> {
             hints: count(Severity::Hint),
             mode: modes.general,
             api_mode: modes.api,
-            base: None,
-            older: 0,
+            base: base.clone(),
+            older: *older,
         };
         Self { entries: entries.collect(), summary }
     }

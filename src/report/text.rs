@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Entry, Report, Summary};
 use crate::config::{Mode, Severity};
-use crate::text::counted;
+use crate::text::{counted, printable};
 
 pub fn write(report: &Report, styled: bool, out: &mut impl Write) -> io::Result<()> {
     write_findings(report, styled, out)?;
@@ -99,12 +99,4 @@ pub(super) fn summary(summary: &Summary) -> String {
         counted(summary.files, "file"),
         relative.unwrap_or_default()
     )
-}
-
-/// A name from the project must not be able to steer the terminal.
-fn printable(text: &str) -> String {
-    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
-        return text.to_owned();
-    }
-    text.replace(char::is_control, "\u{fffd}")
 }

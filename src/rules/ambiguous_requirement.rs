@@ -25,40 +25,46 @@
 //! VAT = 0.2
 //! ```
 
-use super::{Check, Definition, Finding, Help, Rule, SourceContext};
+use rustc_hash::FxHashSet;
+
+use super::contexts::SourceContext;
+use super::rule::{Check, Definition};
+use super::{Finding, Rule};
 use crate::config::Severity;
-use crate::workspace::Resolution;
+use crate::formats::Resolution;
 
 pub const AMBIGUOUS_REQUIREMENT: Rule = Rule(&Definition {
     name: "ambiguous-requirement",
     severity: Severity::Info,
     source: include_str!("ambiguous_requirement.rs"),
     check: Check::AnySource(check),
+    is_strict: true,
+    ..Definition::USUAL
 });
 
 fn check(context: &SourceContext, findings: &mut Vec<Finding>) {
-    let mut reported = rustc_hash::FxHashSet::default();
-    for (tag, id, resolution) in context.tags {
-        let Resolution::Ambiguous(needs) = resolution else { continue };
+    let (library, mut reported) = (context.snapshot.library(), FxHashSet::default());
+    for (tag, id, claim) in context.claims().filter(|(tag, ..)| !tag.via().is_weak()) {
+        let Resolution::Ambiguous(candidates) = &claim.resolution else { continue };
         if !reported.insert(id) {
             continue;
         }
-        let specs: Vec<_> = needs.iter().filter_map(|need| need.spec.as_deref()).collect();
-        let names: Vec<&str> = specs.iter().take(3).map(|spec| &*spec.name).collect();
-        let message = format!(
-            "`{id}` is defined in {} specs: {}{}",
-            specs.len(),
-            names.join(", "),
-            if specs.len() > names.len() { ", …" } else { "" }
-        );
-        let help = Help::Text(format!(
-            "say which, as in `{}`",
-            specs.first().map_or("", |spec| &spec.tag)
-        ));
-        findings.push(Finding::new(
+        let names = candidates
+            .iter()
+            .take(3)
+            .map(|it| library.spec_name(it.scope).unwrap_or(it.scope.path()));
+        let names: Vec<&str> =
+            names.map(|name| if name.is_empty() { "the main project" } else { name }).collect();
+        let more = if candidates.len() > names.len() { ", …" } else { "" };
+        let message =
+            format!("`{id}` is defined in {} specs: {}{more}", candidates.len(), names.join(", "));
+        let help = match candidates.iter().find_map(|it| it.path_tag()) {
+            Some(tag) => format!("say which, as in `{tag}`"),
+            None => "give one of them another ID, or `exclude` one of the projects".to_owned(),
+        };
+        findings.push(Finding::at(
             AMBIGUOUS_REQUIREMENT,
-            context.path,
-            tag.range,
+            &context.place(tag.range),
             id,
             message,
             help,

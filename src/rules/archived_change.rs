@@ -25,39 +25,64 @@
 //! VAT = 0.2
 //! ```
 
-use super::{Check, Definition, Finding, Help, Rule, SourceContext};
+use super::contexts::SourceContext;
+use super::rule::{Check, Definition};
+use super::{Finding, Rule, fixes};
 use crate::config::Severity;
-use crate::workspace::Resolution;
+use crate::draft::Fix;
+use crate::formats::{Resolution, Spot};
+use crate::trace::{Claim, Graph};
+use crate::workspace::Snapshot;
 
 pub const ARCHIVED_CHANGE: Rule = Rule(&Definition {
     name: "archived-change",
     severity: Severity::Hint,
     source: include_str!("archived_change.rs"),
     check: Check::AnySource(check),
+    fixes,
+    ..Definition::USUAL
 });
 
 fn check(context: &SourceContext, findings: &mut Vec<Finding>) {
-    for (tag, target, resolution) in context.tags {
-        let Resolution::Place(place @ crate::workspace::Place { is_archived: true, .. }) =
-            resolution
-        else {
-            continue;
-        };
+    for (tag, target, claim) in context.claims() {
+        let Some(spot) = archived(claim) else { continue };
         let counted =
-            if place.is_by_position() { ", and only by counting its checkboxes" } else { "" };
-        let help = match context.snapshot.canonical_target(place) {
+            if spot.is_by_position() { ", and only by counting its checkboxes" } else { "" };
+        let help = match context.snapshot.library().canonical_target(spot) {
             Some(canonical) => format!("point it at `{canonical}`"),
             None => "it stands for no single requirement of today's specs, so choose one yourself"
                 .to_owned(),
         };
-        let message = format!("this resolves in the archive, at {}{counted}", place.path);
-        findings.push(Finding::new(
+        let message = format!("this resolves in the archive, at {}{counted}", spot.path);
+        findings.push(Finding::at(
             ARCHIVED_CHANGE,
-            context.path,
-            tag.range,
+            &context.place(tag.range),
             target,
             message,
-            Help::Text(help),
+            help,
         ));
     }
+}
+
+fn archived(claim: &Claim) -> Option<&Spot> {
+    match &claim.resolution {
+        Resolution::Spot(spot) if spot.is_archived => Some(spot),
+        _ => None,
+    }
+}
+
+fn fixes(snapshot: &Snapshot, finding: &Finding) -> Vec<Fix> {
+    let target = || {
+        let tag = snapshot
+            .facts(&finding.path)?
+            .tags
+            .iter()
+            .position(|tag| tag.range == finding.range)?;
+        snapshot
+            .library()
+            .canonical_target(archived(Graph::of(snapshot).file(&finding.path).claim_of(tag)?)?)
+    };
+    Vec::from_iter(
+        target().map(|it| fixes::replacement(snapshot, finding, format!("Point at `{it}`"), &it)),
+    )
 }

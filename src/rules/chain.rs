@@ -2,9 +2,11 @@
 
 use super::rule::Check;
 use super::{Finding, Help, RULES, Rule, unfinished_draft};
+use crate::draft::{self, Fix};
 use crate::surface::Chain;
 use crate::surface::exemptions::Exemption;
 use crate::text::WorkspacePath;
+use crate::workspace::Snapshot;
 
 pub(super) struct ChainContext<'a> {
     pub path: &'a WorkspacePath,
@@ -38,9 +40,14 @@ impl ChainContext<'_> {
     /// Those in this file, if the chain could be checked.
     pub fn exemptions(&self) -> impl Iterator<Item = &Exemption> {
         let exemptions = &self.chain.exemptions;
-        exemptions
-            .all
-            .iter()
-            .filter(|_| exemptions.path == *self.path && self.chain.fault.is_none())
+        if exemptions.path == *self.path && self.chain.fault.is_none() {
+            exemptions.all.iter()
+        } else {
+            [].iter()
+        }
     }
+}
+
+pub(super) fn exemption(snapshot: &Snapshot, finding: &Finding) -> Vec<Fix> {
+    Vec::from_iter(draft::add_exemption(snapshot, finding.range, &finding.message))
 }

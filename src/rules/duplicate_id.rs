@@ -22,17 +22,20 @@
 //! ### TAX-002: Import duty
 //! ```
 
-use super::{Check, Definition, DocumentContext, Finding, Help, Rule};
-use crate::catalogue::{Requirement, Written};
+use std::sync::Arc;
+
+use super::contexts::DocumentContext;
+use super::rule::{Check, Definition};
+use super::{Finding, Help, Rule};
 use crate::config::Severity;
-use crate::sphinx::project_of;
-use crate::text::WorkspacePath;
+use crate::model::{Requirement, Written};
 
 pub const DUPLICATE_ID: Rule = Rule(&Definition {
     name: "duplicate-id",
     severity: Severity::Warning,
     source: include_str!("duplicate_id.rs"),
     check: Check::Document(check),
+    ..Definition::USUAL
 });
 
 fn check(
@@ -40,23 +43,22 @@ fn check(
     findings: &mut Vec<Finding>,
 ) {
     fn comparable(need: &Requirement) -> Option<&Written> {
-        need.written()
-            .filter(|written| written.directive.is_top_level() && &*need.status != "removed")
+        need.written().filter(|written| !written.is_nested && !need.is_removed)
     }
-    let project = |path: &WorkspacePath| {
-        project_of(&snapshot.disk.sphinx, path).map(|project| &project.conf_dir)
-    };
-    for (need, own) in document.needs.iter().filter_map(|need| Some((need, comparable(need)?))) {
-        let shelf = if need.spec.is_some() { snapshot.specs() } else { snapshot.written() };
-        let shares_scope = |other: &&Written| {
-            if need.spec.is_some() {
-                other.path == *path
-            } else {
-                project(&other.path) == project(path)
-            }
+    for (need, own) in
+        document.requirements.iter().filter_map(|need| Some((need, comparable(need)?)))
+    {
+        // A change in flight restates a requirement of the specs, and of other changes.
+        let is_twin = |other: &&Arc<Requirement>| {
+            other.is(need)
+                && (need.scope.spec().is_none()
+                    || other.written().is_some_and(|it| it.path == *path))
         };
-        let twins =
-            shelf.with_id(&need.id).filter_map(|twin| comparable(twin)).filter(shares_scope);
+        let twins = snapshot
+            .library()
+            .statements_of(&need.id)
+            .filter(is_twin)
+            .filter_map(|twin| comparable(twin));
         // They come in order but for those in open files, so the first is among the first few.
         let earlier = twins.filter(|twin| (&twin.path, twin.anchor) < (path, own.anchor)).take(32);
         let Some(first) = earlier.min_by_key(|twin| (&twin.path, twin.anchor)) else { continue };

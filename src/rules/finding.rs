@@ -4,10 +4,12 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::Rule;
-use crate::catalogue::Requirement;
 use crate::config::Severity;
-use crate::text::{TextRange, WorkspacePath};
-use crate::workspace::{Cover, Snapshot};
+use crate::draft::Gap;
+use crate::formats::{Cover, Library};
+use crate::model::Requirement;
+use crate::text::{Location, TextRange, WorkspacePath};
+use crate::workspace::Snapshot;
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -19,6 +21,10 @@ pub struct Finding {
     /// What is wrong.
     pub message: String,
     pub help: Help,
+    /// What a new requirement would have to be about, to clear it.
+    pub gap: Option<Gap>,
+    /// It is about its file as a whole, whatever stands at its place.
+    pub is_of_file: bool,
 }
 
 /// What to do about a finding.
@@ -27,7 +33,10 @@ pub enum Help {
     /// Draft a requirement for it.
     Draft,
     /// Build the docs, since this need would clear it.
-    Build(Arc<Requirement>),
+    Build {
+        need: Arc<Requirement>,
+        how: String,
+    },
     Text(String),
 }
 
@@ -48,7 +57,36 @@ impl Finding {
             subject: subject.to_owned(),
             message,
             help,
+            gap: None,
+            is_of_file: *subject == **path,
         }
+    }
+
+    /// For a finding whose help is a plain text.
+    pub(super) fn at(
+        rule: Rule,
+        place: &Location,
+        subject: &str,
+        message: String,
+        help: impl Into<String>,
+    ) -> Self {
+        Self::new(rule, &place.path, place.range, subject, message, Help::Text(help.into()))
+    }
+
+    /// The gap, if drafting a requirement is what clears it.
+    pub fn to_draft(&self) -> Option<Gap> {
+        if matches!(self.help, Help::Draft) { self.gap } else { None }
+    }
+
+    /// Whether only a build is lacking.
+    pub fn awaits_build(&self) -> bool {
+        matches!(self.help, Help::Build { .. })
+    }
+
+    /// What a document would have to hold to change it, if it was made without reading any. `None`
+    /// if its rule cannot tell.
+    pub fn words_that_would_change_it(&self, snapshot: &Snapshot) -> Option<Vec<String>> {
+        (self.rule.0.settled_without_documents)(snapshot, self)
     }
 
     /// The unit or the requirement that it stands in, or nothing.
@@ -59,12 +97,8 @@ impl Finding {
                 .facts(&self.path)
                 .and_then(|facts| Some(&*facts.units[facts.unit_id_at(at)?].symbol))
         };
-        let in_document = || Some(&*snapshot.document(&self.path)?.need_at(at)?.id);
-        // A finding about the whole file is in no unit, whatever its first line holds.
-        in_code()
-            .or_else(in_document)
-            .filter(|_| *self.subject != *self.path && self.rule != super::FORBIDDEN_PATTERN)
-            .unwrap_or_default()
+        let in_document = || Some(&*snapshot.document(&self.path)?.requirement_at(at)?.id);
+        if self.is_of_file { "" } else { in_code().or_else(in_document).unwrap_or_default() }
     }
 
     /// `line` is that of the finding, from 1.
@@ -77,10 +111,10 @@ impl Finding {
                 "draft one with `reqlens draft '{}:{line}'`",
                 self.path.replace('\'', r"'\''")
             ),
-            Help::Build(need) => {
+            Help::Build { need, how } => {
                 let path = need.written().map_or("", |written| &written.path);
                 format!(
-                    "`{}` in {path} would cover this, but needs.json lacks it as written: rebuild the docs",
+                    "`{}` in {path} would cover this, but needs.json lacks it as written: {how}",
                     need.id
                 )
             }
@@ -101,11 +135,22 @@ impl Finding {
 
 impl Help {
     /// `None` if there is nothing to report.
-    pub(super) fn unless_covered(cover: Cover, otherwise: impl FnOnce() -> Self) -> Option<Self> {
+    pub(super) fn unless_covered(
+        library: &Library,
+        cover: Cover,
+        otherwise: impl FnOnce() -> Self,
+    ) -> Option<Self> {
         match cover {
             Cover::Covered => None,
-            Cover::Unbuilt(need) => Some(Self::Build(need.clone())),
+            Cover::Unbuilt(need) => {
+                Some(Self::Build { need: need.clone(), how: how_to_rebuild(library, need) })
+            }
             Cover::Missing => Some(otherwise()),
         }
     }
+}
+
+pub(super) fn how_to_rebuild(library: &Library, need: &Arc<Requirement>) -> String {
+    let page = library.location_of(need).map(|location| location.path).unwrap_or_default();
+    library.format_of(need).map(|format| format.how_to_rebuild(library, &page)).unwrap_or_default()
 }

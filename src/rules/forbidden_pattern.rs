@@ -26,14 +26,22 @@
 //! log.info("starting")
 //! ```
 
-use super::{Check, Definition, Finding, Help, Rule, SourceContext};
+use std::collections::BTreeSet;
+
+use super::contexts::SourceContext;
+use super::rule::{Check, Definition};
+use super::{Finding, Rule};
 use crate::config::Severity;
+use crate::syntax::{Breach, FileFacts};
+use crate::text::Location;
 
 pub const FORBIDDEN_PATTERN: Rule = Rule(&Definition {
     name: "forbidden-pattern",
     severity: Severity::Warning,
     source: include_str!("forbidden_pattern.rs"),
     check: Check::Product(check),
+    settled_without_documents: |_, _| Some(Vec::new()),
+    ..Definition::USUAL
 });
 
 fn check(
@@ -42,13 +50,28 @@ fn check(
 ) {
     for breach in facts.breaches.iter().filter(|_| !snapshot.is_opsx_ignored(path)) {
         let message = format!("{} ({})", breach.what, breach.rule);
-        findings.push(Finding::new(
+        let finding = Finding::at(
             FORBIDDEN_PATTERN,
-            path,
-            breach.range,
+            &Location::new(path, breach.range),
             &breach.rule,
             message,
-            Help::Text(breach.advice.to_string()),
-        ));
+            &*breach.advice,
+        );
+        findings.push(Finding { is_of_file: true, ..finding });
     }
+}
+
+/// The names of the conformance rules that a file breaks without a suppression.
+pub fn unsuppressed_breaches(facts: &FileFacts) -> BTreeSet<&str> {
+    let is_suppressed = |breach: &&Breach| {
+        facts.suppressions.iter().any(|it| {
+            *it.rule == *FORBIDDEN_PATTERN.name() && it.covers.touches(breach.range.start())
+        })
+    };
+    facts
+        .breaches
+        .iter()
+        .filter(|breach| !is_suppressed(breach))
+        .map(|breach| &*breach.rule)
+        .collect()
 }

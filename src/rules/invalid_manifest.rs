@@ -26,14 +26,22 @@
 //!   tax.vat: {status: implemented, symbols: [vat]}
 //! ```
 
-use super::{Check, Definition, Finding, Help, ManifestContext, Rule};
+use super::contexts::ManifestContext;
+use super::rule::{Check, Definition};
+use super::{Finding, Help, InAdditions, Rule};
 use crate::config::Severity;
+use crate::manifest;
 
 pub const INVALID_MANIFEST: Rule = Rule(&Definition {
     name: "invalid-manifest",
     severity: Severity::Warning,
     source: include_str!("invalid_manifest.rs"),
     check: Check::Manifest(check),
+    // One that cannot be parsed silences both symbol rules, so it never passes.
+    in_additions: InAdditions::OlderAnd(|now, _, _| {
+        manifest::of(now).is_some_and(|it| it.is_legible())
+    }),
+    ..Definition::USUAL
 });
 
 fn check(&ManifestContext { path, manifest, .. }: &ManifestContext, findings: &mut Vec<Finding>) {

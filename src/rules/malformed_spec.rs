@@ -19,7 +19,9 @@
 //! ### Requirement: Value-added tax
 //! ```
 
-use super::{Check, Definition, DocumentContext, Finding, Help, Rule};
+use super::contexts::DocumentContext;
+use super::rule::{Check, Definition};
+use super::{Finding, Help, Rule};
 use crate::config::Severity;
 
 pub const MALFORMED_SPEC: Rule = Rule(&Definition {
@@ -27,6 +29,7 @@ pub const MALFORMED_SPEC: Rule = Rule(&Definition {
     severity: Severity::Warning,
     source: include_str!("malformed_spec.rs"),
     check: Check::Document(check),
+    ..Definition::USUAL
 });
 
 fn check(&DocumentContext { path, document, .. }: &DocumentContext, findings: &mut Vec<Finding>) {
@@ -38,7 +41,7 @@ fn check(&DocumentContext { path, document, .. }: &DocumentContext, findings: &m
             fault.range,
             path,
             message,
-            Help::Text(fault.cure.into()),
+            Help::Text(fault.cure.clone()),
         ));
     }
 }

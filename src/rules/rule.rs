@@ -1,16 +1,14 @@
-//! A rule's name, default severity and page.
+//! All that makes a rule: its name, severity and page, its check, its fixes and its policies.
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 
-use serde::{Deserialize, Deserializer, de};
-
-use super::{
-    ChainContext, DocumentContext, Finding, ManifestContext, NeedContext, RULES, SourceContext,
-};
-use crate::config::Severity;
-use crate::text;
+use super::chain::ChainContext;
+use super::contexts::{DocumentContext, ManifestContext, NeedContext, SourceContext};
+use super::{Finding, RULES};
+use crate::config::{self, Config, Severity};
+use crate::draft::Fix;
+use crate::workspace::Snapshot;
 
 #[derive(Clone, Copy)]
 pub struct Rule(pub(super) &'static Definition);
@@ -21,6 +19,43 @@ pub(super) struct Definition {
     /// The rule's source file, whose opening comment is its page.
     pub source: &'static str,
     pub check: Check,
+    /// It is a warning in strict mode.
+    pub is_strict: bool,
+    /// Its quick fixes, beside those that every gap has.
+    pub fixes: fn(&Snapshot, &Finding) -> Vec<Fix>,
+    pub in_additions: InAdditions,
+    /// What a document would have to hold to change a finding that was made without reading any.
+    /// `None` if the finding cannot be made that way.
+    pub settled_without_documents: fn(&Snapshot, &Finding) -> Option<Vec<String>>,
+    /// What `surface` calls one of its findings.
+    pub noun_in_chain: &'static str,
+}
+
+/// When `additions` mode lets a finding pass.
+#[derive(Clone, Copy)]
+pub enum InAdditions {
+    /// If the base had the same finding.
+    Older,
+    /// If the base had it and this holds as well. It is told whether the finding's file has changed.
+    OlderAnd(fn(&Snapshot, &Finding, bool) -> bool),
+    /// As `Older`, with the manifest saying whether the mode is `additions`.
+    OlderByManifest,
+    /// If the base had the symbol and did not register it, with or without a manifest.
+    UnregisteredInBase,
+}
+
+impl Definition {
+    pub const USUAL: Self = Self {
+        name: "",
+        severity: Severity::Info,
+        source: "",
+        check: Check::Step,
+        is_strict: false,
+        fixes: |_, _| Vec::new(),
+        in_additions: InAdditions::Older,
+        settled_without_documents: |_, _| None,
+        noun_in_chain: "",
+    };
 }
 
 #[derive(Clone, Copy)]
@@ -29,7 +64,7 @@ pub(super) enum Check {
     Product(fn(&SourceContext, &mut Vec<Finding>)),
     AnySource(fn(&SourceContext, &mut Vec<Finding>)),
     Document(fn(&DocumentContext, &mut Vec<Finding>)),
-    Need(fn(&NeedContext, &mut Vec<Finding>)),
+    Requirement(fn(&NeedContext, &mut Vec<Finding>)),
     /// Runs on the manifest and on each source file, even where there are no requirements.
     Manifest(fn(&ManifestContext, &mut Vec<Finding>)),
     /// Runs on each file, where the config has a chain.
@@ -41,12 +76,29 @@ pub(super) enum Check {
 impl Rule {
     /// The error suggests the nearest name.
     pub fn named(name: &str) -> Result<Self, String> {
-        RULES.iter().copied().find(|rule| rule.name() == name).ok_or_else(|| {
-            match text::nearest(name, RULES.iter().map(|rule| rule.name())) {
-                Some(nearest) => format!("there is no rule `{name}`; did you mean `{nearest}`?"),
-                None => format!("there is no rule `{name}`; `reqlens explain` lists them"),
-            }
-        })
+        config::check_rule_name(name, &Self::names())?;
+        RULES.iter().copied().find(|rule| rule.name() == name).ok_or_else(String::new)
+    }
+
+    pub fn names() -> Vec<&'static str> {
+        RULES.iter().map(|rule| rule.name()).collect()
+    }
+
+    pub fn in_additions(self) -> InAdditions {
+        self.0.in_additions
+    }
+
+    pub fn noun_in_chain(self) -> &'static str {
+        self.0.noun_in_chain
+    }
+
+    /// The severity that the config or strict mode gives every finding of it, if one does.
+    pub fn configured(self, config: &Config) -> Option<Severity> {
+        config
+            .rules
+            .get(self.name())
+            .copied()
+            .or((config.strict && self.0.is_strict).then_some(Severity::Warning))
     }
 
     pub fn name(self) -> &'static str {
@@ -66,8 +118,9 @@ impl Rule {
     pub fn page(self) -> String {
         let body: Vec<&str> = self.page_lines().collect();
         format!(
-            "## {self}\n\nDefault severity: `{}`.\n\n{}\n",
+            "## {self}\n\nDefault severity: `{}`{}.\n\n{}\n",
             self.0.severity.name(),
+            if self.0.is_strict { "; `warning` in strict mode" } else { "" },
             body.join("\n")
         )
     }
@@ -110,26 +163,5 @@ impl PartialOrd for Rule {
 impl Ord for Rule {
     fn cmp(&self, other: &Self) -> Ordering {
         self.name().cmp(other.name())
-    }
-}
-
-impl<'de> Deserialize<'de> for Rule {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::named(&String::deserialize(deserializer)?).map_err(de::Error::custom)
-    }
-}
-
-impl schemars::JsonSchema for Rule {
-    fn schema_name() -> Cow<'static, str> {
-        "Rule".into()
-    }
-
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        let names: Vec<&str> = RULES.iter().map(|rule| rule.name()).collect();
-        schemars::json_schema!({ "type": "string", "enum": names })
     }
 }

@@ -39,8 +39,11 @@
 //! service Pump { rpc Start(Empty) returns (Empty); rpc Flush(Empty) returns (Empty); }
 //! ```
 
-use super::{ChainContext, Check, Definition, Finding, Help, Rule};
+use super::chain::ChainContext;
+use super::rule::{Check, Definition};
+use super::{Finding, Help, Rule};
 use crate::config::Severity;
+use crate::draft;
 use crate::text;
 
 pub const STALE_ALLOWLIST: Rule = Rule(&Definition {
@@ -48,6 +51,9 @@ pub const STALE_ALLOWLIST: Rule = Rule(&Definition {
     severity: Severity::Warning,
     source: include_str!("stale_allowlist.rs"),
     check: Check::Chain(check),
+    fixes: |snapshot, finding| Vec::from_iter(draft::remove_exemption(snapshot, finding.range)),
+    noun_in_chain: "stale exemption",
+    ..Definition::USUAL
 });
 
 fn check(context: &ChainContext, findings: &mut Vec<Finding>) {

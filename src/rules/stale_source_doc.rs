@@ -23,15 +23,18 @@
 //!    :source_doc: src/billing/tax.py
 //! ```
 
-use super::{Check, Definition, Finding, Help, NeedContext, Rule};
+use super::contexts::NeedContext;
+use super::rule::{Check, Definition};
+use super::{Finding, Help, Rule, finding};
 use crate::config::Severity;
-use crate::workspace::Cited;
+use crate::formats::Cited;
 
 pub const STALE_SOURCE_DOC: Rule = Rule(&Definition {
     name: "stale-source-doc",
     severity: Severity::Warning,
     source: include_str!("stale_source_doc.rs"),
-    check: Check::Need(check),
+    check: Check::Requirement(check),
+    ..Definition::USUAL
 });
 
 fn check(context: &NeedContext, findings: &mut Vec<Finding>) {
@@ -43,16 +46,13 @@ fn check(context: &NeedContext, findings: &mut Vec<Finding>) {
     {
         return;
     }
-    for (written, cited) in snapshot.cited_by(need) {
+    let library = snapshot.library();
+    for (entry, range, cited) in library.cited_by(need) {
+        let written = range.of(&need.source_doc[entry]);
         let (problem, help) = match cited {
             Cited::Missing(path) if !path.as_ref().is_some_and(|path| snapshot.is_open(path)) => {
                 let name = written.rsplit(['/', '\\']).next();
-                let mut namesakes = snapshot
-                    .disk
-                    .listing
-                    .files
-                    .iter()
-                    .filter(|file| Some(file.file_name()) == name);
+                let mut namesakes = snapshot.listing().ending_with(name.unwrap_or_default());
                 let help = match (namesakes.next(), namesakes.next()) {
                     (Some(only), None) => format!("did it move to `{only}`?"),
                     _ => "correct the path, or remove it".to_owned(),
@@ -66,10 +66,13 @@ fn check(context: &NeedContext, findings: &mut Vec<Finding>) {
             _ => continue,
         };
         let is_mended = context.written.is_some_and(|now| {
-            !need.is_modified && snapshot.cited_by(now).all(|(path, _)| path != written)
+            !need.is_modified
+                && library
+                    .cited_by(now)
+                    .all(|(entry, range, _)| range.of(&now.source_doc[entry]) != written)
         });
         let help = if is_mended {
-            "the document no longer says so: rebuild the docs".to_owned()
+            format!("the document no longer says so: {}", finding::how_to_rebuild(library, need))
         } else {
             help
         };

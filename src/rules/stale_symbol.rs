@@ -27,7 +27,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Check, Definition, Finding, Help, ManifestContext, Rule};
+use super::contexts::ManifestContext;
+use super::rule::{Check, Definition};
+use super::{Finding, Help, InAdditions, Rule};
 use crate::config::Severity;
 use crate::text;
 
@@ -36,6 +38,8 @@ pub const STALE_SYMBOL: Rule = Rule(&Definition {
     severity: Severity::Warning,
     source: include_str!("stale_symbol.rs"),
     check: Check::Manifest(check),
+    in_additions: InAdditions::OlderByManifest,
+    ..Definition::USUAL
 });
 
 fn check(context: &ManifestContext, findings: &mut Vec<Finding>) {

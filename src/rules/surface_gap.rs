@@ -38,7 +38,9 @@
 //! export const empty = (id) => fetch(`/carts/${id}`, { method: "DELETE" });
 //! ```
 
-use super::{ChainContext, Check, Definition, Finding, Help, Rule};
+use super::chain::{self, ChainContext};
+use super::rule::{Check, Definition};
+use super::{Finding, Help, Rule};
 use crate::config::Severity;
 use crate::text::TextRange;
 
@@ -47,6 +49,9 @@ pub const SURFACE_GAP: Rule = Rule(&Definition {
     severity: Severity::Warning,
     source: include_str!("surface_gap.rs"),
     check: Check::Chain(check),
+    fixes: chain::exemption,
+    noun_in_chain: "gap",
+    ..Definition::USUAL
 });
 
 fn check(context: &ChainContext, findings: &mut Vec<Finding>) {

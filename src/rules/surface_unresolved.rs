@@ -33,7 +33,8 @@
 //! export const press = () => fetch("/pump/start", { method: "POST" });
 //! ```
 
-use super::{Check, Definition, Rule};
+use super::rule::{Check, Definition};
+use super::{Rule, chain};
 use crate::config::Severity;
 
 pub const SURFACE_UNRESOLVED: Rule = Rule(&Definition {
@@ -43,4 +44,7 @@ pub const SURFACE_UNRESOLVED: Rule = Rule(&Definition {
     check: Check::Chain(|context, findings| {
         findings.extend(context.breaks(SURFACE_UNRESOLVED, false))
     }),
+    fixes: chain::exemption,
+    noun_in_chain: "unresolved link",
+    ..Definition::USUAL
 });

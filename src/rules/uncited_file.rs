@@ -1,8 +1,8 @@
 //! A file with behaviour that no requirement cites.
 //!
 //! A file has behaviour if it has a function of more than two statements, a raise, or a class of
-//! two methods. A need cites it through `source_doc`; a tag in the file that resolves counts too.
-//! Without either, nobody who reads the requirements learns that the file exists.
+//! two methods. A need cites it through `source_doc`; any other link to a live requirement
+//! counts too. Without one, nobody who reads the requirements learns that the file exists.
 //!
 //! ### Example
 //!
@@ -30,26 +30,48 @@
 //!    The shop shall subtract an order's discount from its total.
 //! ```
 
-use super::{Check, Definition, Finding, Help, Rule, SourceContext};
+use super::contexts::SourceContext;
+use super::rule::{Check, Definition};
+use super::{Finding, Help, Rule};
 use crate::config::Severity;
+use crate::draft::Gap;
+use crate::syntax::Tag;
+use crate::trace::{Link, Standing};
 
 pub const UNCITED_FILE: Rule = Rule(&Definition {
     name: "uncited-file",
     severity: Severity::Warning,
     source: include_str!("uncited_file.rs"),
     check: Check::Product(check),
+    settled_without_documents: |snapshot, finding| {
+        let tags = snapshot.facts(&finding.path)?.tags.iter().filter_map(Tag::requirement);
+        Some(tags.chain([finding.path.file_name()]).map(str::to_owned).collect())
+    },
+    ..Definition::USUAL
 });
 
 fn check(
-    &SourceContext { snapshot, path, facts, .. }: &SourceContext,
+    &SourceContext { snapshot, path, facts, links, .. }: &SourceContext,
     findings: &mut Vec<Finding>,
 ) {
     if !facts.behavioural_outside_tests {
         return;
     }
-    if let Some(help) = Help::unless_covered(snapshot.file_cover(path, facts), || Help::Draft) {
-        let aside = super::uncovered_raise::why_not(snapshot, snapshot.official().citing(path));
-        let message = format!("no requirement cites `{path}`{aside}");
-        findings.push(Finding::new(UNCITED_FILE, path, facts.first_line, path, message, help));
-    }
+    let Some(help) = Help::unless_covered(snapshot.library(), links.cover(), || Help::Draft) else {
+        return;
+    };
+    let why_not = |link: &Link| match link.standing {
+        Standing::Retired(reason) | Standing::Void(reason) if !link.verifies => {
+            Some(format!(" (`{}` does, but {reason})", link.requirement.id))
+        }
+        _ => None,
+    };
+    let message = format!(
+        "no requirement cites `{path}`{}",
+        links.links.iter().find_map(why_not).unwrap_or_default()
+    );
+    findings.push(Finding {
+        gap: Some(Gap::File),
+        ..Finding::new(UNCITED_FILE, path, facts.first_line, path, message, help)
+    });
 }

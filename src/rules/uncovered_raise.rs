@@ -36,54 +36,55 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Check, Definition, Finding, Help, Rule, SourceContext};
-use crate::catalogue::Requirement;
+use super::contexts::SourceContext;
+use super::rule::{Check, Definition};
+use super::{Finding, Help, Rule};
 use crate::config::Severity;
-use crate::workspace::{Cover, Snapshot};
+use crate::draft::Gap;
+use crate::formats::Cover;
+use crate::model::Requirement;
+use crate::workspace::Snapshot;
 
 pub const UNCOVERED_RAISE: Rule = Rule(&Definition {
     name: "uncovered-raise",
     severity: Severity::Warning,
     source: include_str!("uncovered_raise.rs"),
     check: Check::Product(check),
+    settled_without_documents: |_, finding| Some(vec![finding.subject.clone()]),
+    ..Definition::USUAL
 });
 
 fn check(
     &SourceContext { snapshot, path, facts, .. }: &SourceContext,
     findings: &mut Vec<Finding>,
 ) {
-    let mut verdicts = FxHashMap::default();
-    for site in facts.product_raises() {
+    let (library, mut verdicts) = (snapshot.library(), FxHashMap::default());
+    for (index, site) in
+        facts.raises.iter().enumerate().filter(|(_, site)| !facts.is_in_test(site.name.start()))
+    {
         let Some((_, definition)) = snapshot.raised_class(path, facts, site) else { continue };
         let class = &*site.class;
         // Raised through an alias, a class is covered under either name.
         if *definition.name != *class
-            && matches!(snapshot.class_cover(&definition.name), Cover::Covered)
+            && matches!(library.cover_of_name(&definition.name), Cover::Covered)
         {
             continue;
         }
         let verdict = verdicts.entry(class).or_insert_with(|| {
-            let help = Help::unless_covered(snapshot.class_cover(class), || Help::Draft)?;
-            let aside = why_not(snapshot, snapshot.official().naming(class));
-            Some((format!("no requirement mentions `{class}`{aside}"), help))
+            let help = Help::unless_covered(library, library.cover_of_name(class), || Help::Draft)?;
+            Some((format!("no requirement mentions `{class}`{}", why_not(snapshot, class)), help))
         });
         if let Some((message, help)) = verdict.clone() {
-            findings.push(Finding::new(UNCOVERED_RAISE, path, site.name, class, message, help));
+            let finding = Finding::new(UNCOVERED_RAISE, path, site.name, class, message, help);
+            findings.push(Finding { gap: Some(Gap::Raise(index)), ..finding });
         }
     }
 }
 
-/// Says why a need that the user can see does not count, if there is one.
-pub(super) fn why_not<'a>(
-    snapshot: &Snapshot,
-    mut needs: impl Iterator<Item = &'a Arc<Requirement>>,
-) -> String {
-    let explain = |need: &Arc<Requirement>| {
-        Some(format!(
-            " (`{}` does, but {})",
-            need.id,
-            need.why_not_covering(&snapshot.config().needs)?
-        ))
+/// Says why a requirement that the user can see does not count, if there is one.
+fn why_not(snapshot: &Snapshot, name: &str) -> String {
+    let explain = |it: &Arc<Requirement>| {
+        Some(format!(" (`{}` does, but {})", it.id, it.why_not_covering(snapshot.config())?))
     };
-    needs.find_map(explain).unwrap_or_default()
+    snapshot.library().naming(name).into_iter().find_map(explain).unwrap_or_default()
 }

@@ -1,4 +1,4 @@
-//! A drafted need or exemption that still holds its placeholder.
+//! A drafted need, exemption or suppression that still holds its placeholder.
 //!
 //! A draft clears the finding that it was made for, but it specifies nothing until someone has
 //! written it out. This rule keeps a bare stub from passing CI. It goes by the document as it is
@@ -26,21 +26,27 @@
 //!    The tax component shall add 20% to each net price.
 //! ```
 
-use super::{ChainContext, Check, Definition, Finding, Help, NeedContext, Rule};
-use crate::catalogue::PLACEHOLDER;
+use super::chain::ChainContext;
+use super::contexts::NeedContext;
+use super::rule::{Check, Definition};
+use super::{Finding, Help, Rule};
 use crate::config::Severity;
+use crate::model::{PLACEHOLDER, Suppression};
+use crate::text::{Location, WorkspacePath};
 
 pub const UNFINISHED_DRAFT: Rule = Rule(&Definition {
     name: "unfinished-draft",
     severity: Severity::Warning,
     source: include_str!("unfinished_draft.rs"),
-    check: Check::Need(check),
+    check: Check::Requirement(check),
+    noun_in_chain: "unfinished exemption",
+    ..Definition::USUAL
 });
 
 fn check(context: &NeedContext, findings: &mut Vec<Finding>) {
     let need = context.written.unwrap_or(context.need);
     let directive = need.written().and_then(|written| {
-        Some(written.directive.range.of(context.snapshot.document(&written.path)?.text.as_ref()?))
+        Some(written.range.of(context.snapshot.document(&written.path)?.text.as_ref()?))
     });
     let holds_placeholder = [directive.unwrap_or(&need.title), &need.text]
         .iter()
@@ -69,4 +75,13 @@ pub(super) fn check_exemptions(context: &ChainContext, findings: &mut Vec<Findin
             Help::Text(format!("replace `{PLACEHOLDER}` and its prompt with why the gap is meant"));
         findings.push(Finding::new(UNFINISHED_DRAFT, context.path, range, key, message, help));
     }
+}
+
+pub(super) fn suppressions(path: &WorkspacePath, suppressions: &[&Suppression]) -> Vec<Finding> {
+    let finding = |it: &&Suppression| {
+        let message = format!("the suppression of `{}` has no reason yet", it.rule);
+        let help = format!("replace `{}` with why the finding does not apply", Suppression::PROMPT);
+        Finding::at(UNFINISHED_DRAFT, &Location::new(path, it.range), &it.rule, message, help)
+    };
+    suppressions.iter().filter(|it| it.is_unfinished()).map(finding).collect()
 }

@@ -24,85 +24,118 @@
 //!     return net * 0.2
 //! ```
 
-use super::{Check, Definition, Finding, Help, Rule, SourceContext};
+use super::contexts::SourceContext;
+use super::rule::{Check, Definition};
+use super::{Finding, Help, Rule, fixes};
 use crate::config::Severity;
-use crate::workspace::{Resolution, Snapshot};
+use crate::draft::Fix;
+use crate::formats::{Cover, Library, Resolution};
+use crate::syntax::{NearMiss, Tag};
+use crate::workspace::Snapshot;
 
 pub const UNKNOWN_REQUIREMENT: Rule = Rule(&Definition {
     name: "unknown-requirement",
     severity: Severity::Error,
     source: include_str!("unknown_requirement.rs"),
     check: Check::AnySource(check),
+    fixes,
+    ..Definition::USUAL
 });
 
 /// Each search goes through the whole catalogue, and a file with more unknown IDs than this has
 /// a problem other than typing.
 const MAX_SUGGESTIONS_PER_FILE: usize = 8;
 
-fn check(
-    &SourceContext { snapshot, path, facts, tags }: &SourceContext,
-    findings: &mut Vec<Finding>,
-) {
-    let mut searches = 0..MAX_SUGGESTIONS_PER_FILE;
+fn check(context: &SourceContext, findings: &mut Vec<Finding>) {
+    let &SourceContext { snapshot, graph, path, facts, .. } = context;
+    let library = snapshot.library();
     // Only an ID of this project shows that a tag was meant, and not something else.
-    for miss in facts.near_misses.iter().filter(|miss| {
-        snapshot.current(&miss.id).is_some() || likely_id(snapshot, &miss.id).is_some()
-    }) {
+    let is_meant = |miss: &&NearMiss| {
+        !library.with_id_or_part(&miss.id).is_empty() || library.nearest_id(&miss.id).is_some()
+    };
+    for miss in facts.near_misses.iter().filter(is_meant) {
         let message = format!("`{}` is not a tag, so it does not link `{}`", miss.written, miss.id);
-        let help = Help::Text(format!("did you mean `{}`?", miss.meant));
-        findings.push(Finding::new(
+        let help = format!("did you mean `{}`?", miss.meant);
+        findings.push(Finding::at(
             UNKNOWN_REQUIREMENT,
-            path,
-            miss.marker,
+            &context.place(miss.marker),
             &miss.id,
             message,
             help,
         ));
     }
-    for &(tag, id, ref resolution) in tags {
-        let advise = || {
-            Help::Text(match resolution {
-                _ if id == "exclude" => "give a reason: `@spec exclude <reason>`".to_owned(),
-                Resolution::MissingFile => "correct the path, or write the requirement".to_owned(),
-                Resolution::MissingAnchor(_) => {
-                    "name one of its headings, IDs or tasks; completion lists them".to_owned()
-                }
-                _ if let Some(likely) = searches.next().and_then(|_| likely_id(snapshot, id)) => {
-                    format!("did you mean `{likely}`?")
-                }
-                _ if snapshot.built().is_none() && !snapshot.disk.sphinx.is_empty() => {
-                    "correct the ID; if the build imports or generates this need, build the docs"
-                        .to_owned()
-                }
-                _ => "correct the ID, or write the requirement".to_owned(),
-            })
+    let mut searches = 0..MAX_SUGGESTIONS_PER_FILE;
+    for (tag, id, claim) in context.claims().filter(|(tag, ..)| !tag.via().is_weak()) {
+        let help = match &claim.resolution {
+            Resolution::Unbuilt(need) => {
+                Help::unless_covered(library, Cover::Unbuilt(need), || Help::Draft)
+            }
+            resolution
+                if graph.is_mistake(tag, claim) && !may_yet_be_found(snapshot, resolution) =>
+            {
+                Some(Help::Text(advice(library, id, resolution, searches.next().is_some())))
+            }
+            _ => None,
         };
-        if let Some(help) = Help::unless_covered(resolution.cover(), advise) {
-            let (file, anchor) = id.split_once('#').unwrap_or((id, ""));
-            let message = match resolution {
-                _ if id == "exclude" => "`@spec exclude` has no reason".to_owned(),
-                Resolution::MissingFile if file.contains("openspec/changes/") => {
-                    format!("there is no `{file}`, in the changes or in their archive")
-                }
-                Resolution::MissingFile => format!("there is no `{file}`"),
-                Resolution::MissingAnchor(found) => format!("{found} has no `#{anchor}`"),
-                _ if let Some(spec) = &tag.scope => {
-                    format!("there is no requirement `{id}` in a spec `{spec}`")
-                }
-                _ => format!("there is no requirement `{id}`"),
-            };
-            findings.push(Finding::new(UNKNOWN_REQUIREMENT, path, tag.range, id, message, help));
-        }
+        findings.extend(help.map(|help| {
+            Finding::new(
+                UNKNOWN_REQUIREMENT,
+                path,
+                tag.range,
+                id,
+                message(tag, id, &claim.resolution),
+                help,
+            )
+        }));
     }
 }
 
-/// The ID that a mistyped one was most likely meant to be.
-pub fn likely_id<'a>(snapshot: &'a Snapshot, typed: &str) -> Option<&'a str> {
-    // A path that is merely near another is not a typing error: the spec has changed.
-    let shelves =
-        [Some(snapshot.written()), snapshot.built(), Some(snapshot.specs())].into_iter().flatten();
-    shelves
-        .filter(|_| !typed.contains(['/', '#']))
-        .find_map(|shelf| shelf.nearest_id(typed))
-        .filter(|likely| *likely != typed)
+/// A source file that is still unread can define the ID, where needs are written in code.
+fn may_yet_be_found(snapshot: &Snapshot, resolution: &Resolution) -> bool {
+    let library = snapshot.library();
+    !snapshot.is_complete()
+        && matches!(resolution, Resolution::UnknownId)
+        && library.formats().any(|it| it.may_build_more(library))
+}
+
+fn message(tag: &Tag, id: &str, resolution: &Resolution) -> String {
+    let (file, anchor) = id.split_once('#').unwrap_or((id, ""));
+    match (resolution, &tag.scope) {
+        _ if id == "exclude" => "`@spec exclude` has no reason".to_owned(),
+        (Resolution::MissingFile, _) if file.contains("/changes/") => {
+            format!("there is no `{file}`, in the changes or in their archive")
+        }
+        (Resolution::MissingFile, _) => format!("there is no `{file}`"),
+        (Resolution::MissingAnchor(found), _) => format!("{found} has no `#{anchor}`"),
+        (_, Some(spec)) => format!("there is no requirement `{id}` in a spec `{spec}`"),
+        (_, None) => format!("there is no requirement `{id}`"),
+    }
+}
+
+fn advice(library: &Library, id: &str, resolution: &Resolution, may_search: bool) -> String {
+    match resolution {
+        _ if id == "exclude" => "give a reason: `@spec exclude <reason>`".to_owned(),
+        Resolution::MissingFile => "correct the path, or write the requirement".to_owned(),
+        Resolution::MissingAnchor(_) => {
+            "name one of its headings, IDs or tasks; completion lists them".to_owned()
+        }
+        _ if may_search && let Some(likely) = library.nearest_id(id) => {
+            format!("did you mean `{likely}`?")
+        }
+        _ if library.formats().any(|format| format.may_build_more(library)) => {
+            "correct the ID; if the build imports or generates this need, build the docs".to_owned()
+        }
+        _ => "correct the ID, or write the requirement".to_owned(),
+    }
+}
+
+fn fixes(snapshot: &Snapshot, finding: &Finding) -> Vec<Fix> {
+    let misses = snapshot.facts(&finding.path).into_iter().flat_map(|facts| &facts.near_misses);
+    let marker = misses.filter(|miss| miss.marker == finding.range).map(|miss| &*miss.meant).next();
+    let meant = marker.or_else(|| snapshot.library().nearest_id(&finding.subject));
+    Vec::from_iter(
+        meant.map(|meant| {
+            fixes::replacement(snapshot, finding, format!("Change to `{meant}`"), meant)
+        }),
+    )
 }

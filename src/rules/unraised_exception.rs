@@ -33,7 +33,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Check, Definition, Finding, Help, NeedContext, Rule};
+use super::contexts::NeedContext;
+use super::rule::{Check, Definition};
+use super::{Finding, Help, Rule};
 use crate::config::Severity;
 use crate::text;
 use crate::workspace::Role;
@@ -42,12 +44,13 @@ pub const UNRAISED_EXCEPTION: Rule = Rule(&Definition {
     name: "unraised-exception",
     severity: Severity::Info,
     source: include_str!("unraised_exception.rs"),
-    check: Check::Need(check),
+    check: Check::Requirement(check),
+    ..Definition::USUAL
 });
 
 fn check(context: &NeedContext, findings: &mut Vec<Finding>) {
     let NeedContext { snapshot, need, .. } = context;
-    if !snapshot.disk.is_complete() || !need.covers(&snapshot.config().needs) {
+    if !snapshot.is_complete() || !need.covers(snapshot.config()) {
         return;
     }
     let is_product = |name| {

@@ -4,7 +4,8 @@
 //! regular text file, or a size or a nesting past the limits in docs/limits.md. A syntax error is
 //! not one.
 
-use super::{Check, Definition, Finding, Help, Rule};
+use super::rule::{Check, Definition};
+use super::{Finding, Help, InAdditions, Rule};
 use crate::config::Severity;
 use crate::text::{TextRange, WorkspacePath};
 use crate::workspace::Snapshot;
@@ -14,22 +15,23 @@ pub const UNREADABLE_FILE: Rule = Rule(&Definition {
     severity: Severity::Warning,
     source: include_str!("unreadable_file.rs"),
     check: Check::Step,
+    // Whatever was added to it has not been seen.
+    in_additions: InAdditions::OlderAnd(|now, finding, has_changed| {
+        now.listing().has_file(&finding.path) && !has_changed
+    }),
+    ..Definition::USUAL
 });
 
 pub(super) fn file(snapshot: &Snapshot, path: &WorkspacePath) -> Option<Finding> {
-    let source = snapshot.source(path).filter(|source| source.role.is_checked());
-    let page =
-        snapshot.disk.documents.get(path).filter(|page| page.counts && !snapshot.is_open(path));
-    let cause = source
-        .and_then(|source| source.facts.as_ref().err())
-        .or_else(|| page?.document.as_ref().err())?;
-    Some(finding(path, cause))
+    let source =
+        snapshot.source(path).filter(|source| source.role.is_checked() && source.is_code());
+    let of_source = source.and_then(|source| source.facts.as_ref().err()).map(String::as_str);
+    Some(finding(path, of_source.or_else(|| snapshot.library().why_unreadable(path))?))
 }
 
 pub(super) fn folders(snapshot: &Snapshot) -> Vec<Finding> {
     let folders = snapshot
-        .disk
-        .listing
+        .listing()
         .unreadable
         .iter()
         .filter(|(path, _)| !snapshot.config().exclude.matches(path));

@@ -28,14 +28,20 @@
 //! supporting_symbols: [rounded]
 //! ```
 
-use super::{Check, Definition, Finding, Help, ManifestContext, Rule};
+use super::contexts::ManifestContext;
+use super::rule::{Check, Definition};
+use super::{Finding, Help, InAdditions, Rule};
 use crate::config::Severity;
+use crate::draft;
 
 pub const UNREGISTERED_SYMBOL: Rule = Rule(&Definition {
     name: "unregistered-symbol",
     severity: Severity::Warning,
     source: include_str!("unregistered_symbol.rs"),
     check: Check::Manifest(check),
+    fixes: |snapshot, finding| draft::register(snapshot, &finding.subject),
+    in_additions: InAdditions::UnregisteredInBase,
+    ..Definition::USUAL
 });
 
 fn check(context: &ManifestContext, findings: &mut Vec<Finding>) {

@@ -1,7 +1,8 @@
 //! A requirement that no test cites.
 //!
 //! A tag in a test counts, as do `@traces` and `@pytest.mark.requirement`. It shows intent;
-//! `reqlens matrix --junit` shows whether the test ran.
+//! `reqlens matrix --junit` shows whether the test ran. A fixture without a test, or a disabled test,
+//! does not count. A requirement is not reported if one of its descendants is tested.
 //!
 //! ### Example
 //!
@@ -20,24 +21,30 @@
 //! def test_vat(): ...
 //! ```
 
-use super::{Check, Definition, Finding, Help, NeedContext, Rule};
+use super::contexts::NeedContext;
+use super::rule::{Check, Definition};
+use super::{Finding, Rule};
 use crate::config::Severity;
+use crate::trace::Rollup;
 
 pub const UNTESTED_REQUIREMENT: Rule = Rule(&Definition {
     name: "untested-requirement",
     severity: Severity::Hint,
     source: include_str!("untested_requirement.rs"),
-    check: Check::Need(check),
+    check: Check::Requirement(check),
+    is_strict: true,
+    ..Definition::USUAL
 });
 
 fn check(context: &NeedContext, findings: &mut Vec<Finding>) {
-    if let Some(place) = context.lacking_citation(|is_test| is_test) {
-        let (need, tag) = (context.need, context.snapshot.tag_for(context.need));
-        let help = Help::Text(format!("tag the test that verifies it with `@spec {tag}`"));
-        findings.push(Finding::new(
+    let NeedContext { graph, need, .. } = *context;
+    let Some(place) = context.wanting_code() else { return };
+    if graph.test_rollup(need) == Rollup::None {
+        let help =
+            format!("tag the test that verifies it with `@spec {}`", graph.library().tag_for(need));
+        findings.push(Finding::at(
             UNTESTED_REQUIREMENT,
-            &place.path,
-            place.anchor,
+            &place,
             &need.id,
             format!("no test cites `{}`", need.label()),
             help,

@@ -22,9 +22,10 @@
 //! raise ValueError("no rate")
 //! ```
 
-use super::{Check, Definition, Finding, Help, Rule};
+use super::rule::{Check, Definition};
+use super::{Finding, Help, Rule};
 use crate::config::Severity;
-use crate::syntax::Suppression;
+use crate::model::Suppression;
 use crate::text::WorkspacePath;
 use crate::workspace::Snapshot;
 
@@ -33,6 +34,7 @@ pub const UNUSED_SUPPRESSION: Rule = Rule(&Definition {
     severity: Severity::Info,
     source: include_str!("unused_suppression.rs"),
     check: Check::Step,
+    ..Definition::USUAL
 });
 
 pub(super) fn hides(suppression: &Suppression, finding: &Finding) -> bool {
@@ -43,11 +45,11 @@ pub(super) fn hides(suppression: &Suppression, finding: &Finding) -> bool {
 pub(super) fn apply(
     snapshot: &Snapshot,
     path: &WorkspacePath,
-    suppressions: &[Suppression],
+    suppressions: &[&Suppression],
     findings: &mut Vec<Finding>,
 ) {
     let is_off = |rule: Rule| {
-        rule == UNUSED_SUPPRESSION || snapshot.config().rules.get(&rule) == Some(&Severity::Off)
+        rule == UNUSED_SUPPRESSION || rule.configured(snapshot.config()) == Some(Severity::Off)
     };
     if suppressions.is_empty() {
         return;
@@ -59,7 +61,8 @@ pub(super) fn apply(
         let covered = (first..findings.len())
             .take_while(|&at| suppression.covers.touches(findings[at].range.start()));
         let hidden: Vec<_> = covered.filter(|&at| hides(suppression, &findings[at])).collect();
-        hidden.iter().for_each(|&at| is_hidden[at] = true);
+        // Until it has a reason, it hides nothing.
+        hidden.iter().for_each(|&at| is_hidden[at] |= !suppression.is_unfinished());
         if !hidden.is_empty() {
             continue;
         }

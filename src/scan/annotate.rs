@@ -1,56 +1,60 @@
 //! Bucket 1 as tags in the code.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
 use super::{Matched, Scan};
-use crate::draft::Change;
-use crate::text::{TextEdit, WorkspacePath};
+use crate::files::Change;
+use crate::model::{Key, Requirement};
+use crate::syntax::UnitId;
+use crate::text::{TextEdit, WorkspacePath, slug};
+use crate::trace::{Graph, Link};
 use crate::workspace::Snapshot;
 
 pub fn ghost_name(scan: &Scan) -> String {
-    format!("retrofit-{}-annotate-{}", &scan.generated_at[..10], crate::catalogue::slug(&scan.app))
+    format!("retrofit-{}-annotate-{}", &scan.generated_at[..10], slug(&scan.app))
 }
 
 /// Tags each of `matches` with its requirement, or with a task of the ghost change of this name.
-pub fn annotate(snapshot: &Snapshot, matches: &[&Matched], ghost: Option<&str>) -> Result<Change> {
+/// States each of `weak_links` as a tag too.
+pub fn annotate(
+    snapshot: &Snapshot,
+    matches: &[&Matched],
+    weak_links: &[&Link],
+    ghost: Option<&str>,
+) -> Result<Change> {
     let mut change = Change::default();
-    let keys: BTreeSet<(&str, &str)> =
-        matches.iter().map(|entry| (&*entry.capability, &*entry.req_id)).collect();
-    let find = |&(capability, id): &(&str, &str)| {
-        let in_capability = snapshot
-            .specs_with_id(id)
-            .into_iter()
-            .find(|need| need.spec.as_ref().is_some_and(|spec| &*spec.name == capability));
-        in_capability.with_context(|| format!("there is no requirement {capability}#{id}"))
+    let library = snapshot.library();
+    let keys: BTreeSet<&Key> = matches.iter().map(|entry| &entry.key).collect();
+    let find = |key: &&Key| {
+        library
+            .get(key.scope, &key.id)
+            .with_context(|| format!("there is no requirement {}", key.id))
     };
     let needs = keys.iter().map(find).collect::<Result<Vec<_>>>()?;
     let mut targets: Vec<String> =
-        needs.iter().map(|need| snapshot.tag_for(need).to_owned()).collect();
+        needs.iter().map(|need| library.tag_for(need).to_owned()).collect();
     if let Some(name) = ghost.filter(|_| !needs.is_empty()) {
         // A second change on the same day gets a folder of its own.
         let folders = (1..).filter_map(|number| {
-            WorkspacePath::default().join(&format!(
+            WorkspacePath::from_root(&format!(
                 "openspec/changes/{name}{}",
                 if number == 1 { String::new() } else { format!("-{number}") }
             ))
         });
         let folder =
-            folders.into_iter().find(|folder| !snapshot.exists(folder)).unwrap_or_default();
-        let task = |(index, need): (usize, &&std::sync::Arc<crate::catalogue::Requirement>)| {
+            folders.into_iter().find(|folder| !snapshot.files().exists(folder)).unwrap_or_default();
+        let task = |(index, need): (usize, &&Arc<Requirement>)| {
             // Whatever the title holds, the task names this requirement alone.
-            let anchor = need
-                .spec
-                .as_ref()
-                .and_then(|spec| spec.tag.split_once('#'))
-                .filter(|_| need.id.contains('/'))
-                .map(|(_, anchor)| anchor);
+            let anchor =
+                need.path_tag().and_then(|tag| tag.split_once('#')).map(|(_, anchor)| anchor);
+            let name = if need.id.contains('/') { anchor.unwrap_or(&need.id) } else { &need.id };
             format!(
-                "- [x] task-{}: {}#{} (retroactive annotation)\n",
+                "- [x] task-{}: {}#{name} (retroactive annotation)\n",
                 index + 1,
-                need.spec.as_ref().map_or("", |spec| &spec.name),
-                anchor.unwrap_or(&need.id)
+                need.scope.spec().unwrap_or_default()
             )
         };
         let tasks: String = needs.iter().enumerate().map(task).collect();
@@ -64,26 +68,30 @@ pub fn annotate(snapshot: &Snapshot, matches: &[&Matched], ghost: Option<&str>) 
             (1..=needs.len()).map(|number| format!("{folder}/tasks.md#task-{number}")).collect();
     }
     let targets: BTreeMap<_, _> = keys.into_iter().zip(targets).collect();
-    let mut lines = BTreeMap::<_, Vec<String>>::new();
+    let graph = Graph::of(snapshot);
+    let mut lines = BTreeMap::<&WorkspacePath, BTreeMap<Option<UnitId>, BTreeSet<String>>>::new();
+    let mut add = |path, unit, target: &str| {
+        lines.entry(path).or_default().entry(unit).or_default().insert(graph.tag_line(target))
+    };
     for entry in matches {
-        lines
-            .entry((&entry.file, entry.unit))
-            .or_default()
-            .push(format!("@spec {}", targets[&(&*entry.capability, &*entry.req_id)]));
+        add(&entry.file, Some(entry.unit), &targets[&entry.key]);
     }
-    for ((path, unit), lines) in lines {
-        let source = change
-            .files
-            .get(path)
-            .and_then(|file| file.before.clone())
-            .or_else(|| snapshot.text(path));
-        let (facts, source) =
-            snapshot.facts(path).zip(source).with_context(|| format!("cannot read {path}"))?;
-        change.push(
-            path,
-            Some(&source),
-            facts.language.tag_unit_in_comment(&source, &facts.units[unit], &lines),
+    for link in weak_links {
+        add(&link.path, link.unit, library.tag_for(&link.requirement));
+    }
+    for (path, units) in lines {
+        let (source, facts) = (
+            snapshot.text_to_edit(path)?,
+            snapshot.facts(path).with_context(|| format!("cannot read {path}"))?,
         );
+        for (unit, lines) in units {
+            let lines = Vec::from_iter(lines);
+            let edit = match unit {
+                Some(id) => facts.language.tag_unit_in_comment(&source, &facts.units[id], &lines),
+                None => facts.language.comment_on_file(&source, facts, &lines),
+            };
+            change.push(path, Some(&source), edit);
+        }
     }
     Ok(change)
 }

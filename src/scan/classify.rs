@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::{Annotated, Exempt, Matched, Unmatched};
-use crate::catalogue::Requirement;
+use crate::model::Requirement;
 use crate::rules;
 use crate::suggest::{LIKELY, SURE, Suggester, is_taggable, summary};
 use crate::syntax::{FileFacts, Plumbing, Unit, UnitId};
 use crate::text::{self, WorkspacePath};
+use crate::trace::{Claim, Graph, Link, Standing};
 use crate::workspace::Snapshot;
 
 const SHARED_ID: &str = "the spec gives this ID to several requirements";
@@ -28,11 +29,13 @@ pub fn classify(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<Verdict> {
     let Some((facts, source)) = snapshot.facts(path).zip(snapshot.text(path)) else {
         return Vec::new();
     };
+    let (library, links) = (snapshot.library(), Graph::of(snapshot).file(path));
     let suggester = std::cell::LazyCell::new(|| Suggester::new(snapshot, path));
     let matched = |id: UnitId, need: &Requirement, confidence: f32, signal: String| Matched {
         file: path.clone(),
         method: facts.units[id].short_name().to_owned(),
-        capability: need.spec.as_ref().map_or("", |spec| &spec.name).to_owned(),
+        capability: library.spec_name(need.scope).unwrap_or_default().to_owned(),
+        key: need.key(),
         req_id: need.id.to_string(),
         confidence,
         needs_review: confidence < SURE || shares_its_id(snapshot, need),
@@ -50,8 +53,13 @@ pub fn classify(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<Verdict> {
     let mut open = Vec::new();
     for (id, unit) in facts.units.iter().enumerate().filter(|(_, unit)| is_taggable(facts, unit)) {
         let (file, method) = (path.clone(), unit.short_name().to_owned());
-        let tags: Vec<_> = facts.tags.iter().filter(|tag| tag.unit == Some(id)).collect();
-        let targets: Vec<&str> = tags.iter().filter_map(|tag| tag.requirement()).collect();
+        let is_stated = |claim: &&Claim| {
+            facts.tags[claim.tag].unit == Some(id) && !facts.tags[claim.tag].via().is_weak()
+        };
+        let claims: Vec<_> = links.claims.iter().filter(is_stated).collect();
+        let targets: Vec<&str> =
+            claims.iter().filter_map(|claim| facts.tags[claim.tag].requirement()).collect();
+        let is_excluded = facts.tags.iter().any(|tag| tag.unit == Some(id) && tag.target.is_none());
         if !targets.is_empty() {
             let annotated = |target: &&str| {
                 Verdict::Annotated(Annotated {
@@ -62,15 +70,12 @@ pub fn classify(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<Verdict> {
             };
             verdicts.insert(id, targets.iter().map(annotated).collect());
             // A task that names several requirements does not say which this code is for.
-            let named = tags
-                .iter()
-                .filter_map(|tag| snapshot.resolve(path, tag))
-                .map(|found| found.requirements());
+            let named = claims.iter().map(|claim| claim.resolution.requirements());
             let handed = named.flat_map(|needs| {
                 let confidence = if needs.len() == 1 { 1.0 } else { LIKELY };
                 needs
-                    .into_iter()
-                    .filter(|need| need.is_current_spec() && need.covers(&snapshot.config().needs))
+                    .iter()
+                    .filter(|need| need.scope.spec().is_some() && need.covers(snapshot.config()))
                     .map(move |need| (need, confidence))
             });
             legacies.insert(
@@ -80,7 +85,7 @@ pub fn classify(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<Verdict> {
                     .collect(),
             );
         } else if let Some(reason) =
-            (!tags.is_empty()).then_some("spec-exclude").or_else(|| exemption(snapshot, path, unit))
+            is_excluded.then_some("spec-exclude").or_else(|| exemption(snapshot, path, unit))
         {
             verdicts.insert(id, vec![Verdict::Plumbing(Exempt { file, method, reason })]);
         } else {
@@ -88,12 +93,20 @@ pub fn classify(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<Verdict> {
         }
     }
     let own_match = |id: UnitId| {
+        let is_mention = |it: &&Link| {
+            it.unit == Some(id)
+                && it.standing == Standing::Counts
+                && it.requirement.scope.spec().is_some()
+        };
+        if let Some(link) = links.links.iter().find(is_mention) {
+            return Some(matched(id, &link.requirement, SURE, "a comment names it".to_owned()));
+        }
         let best = suggester
             .as_ref()?
             .by_words(id, LIKELY)
             .into_iter()
             .next()
-            .filter(|best| best.requirement.spec.is_some())?;
+            .filter(|best| best.requirement.scope.spec().is_some())?;
         Some(matched(id, best.requirement, best.confidence, best.signals.join("; ")))
     };
     let (public, helpers): (Vec<_>, Vec<_>) = open.iter().partition(|&&id| facts.units[id].public);
@@ -109,7 +122,11 @@ pub fn classify(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<Verdict> {
         );
     }
     let owner = std::cell::LazyCell::new(|| {
-        capability(snapshot, path).or_else(|| suggester.as_ref()?.capability().map(str::to_owned))
+        let linked = links.linked_specs().first().copied();
+        let spec = linked
+            .or_else(|| super::clusters::capability_in_path(snapshot, path))
+            .or_else(|| suggester.as_ref()?.capability());
+        library.spec_name(spec?).map(str::to_owned)
     });
     for (id, found) in matches {
         let unit = &facts.units[id];
@@ -138,8 +155,8 @@ pub fn classify(snapshot: &Snapshot, path: &WorkspacePath) -> Vec<Verdict> {
 
 /// The report names a requirement by its ID, which then does not say which heading is meant.
 fn shares_its_id(snapshot: &Snapshot, need: &Requirement) -> bool {
-    let page = |need| snapshot.tag_for(need).split('#').next();
-    let namesakes = snapshot.specs().with_id(&need.id);
+    let page = |it: &Requirement| it.written().map(|written| written.path.clone());
+    let namesakes = snapshot.library().statements_of(&need.id);
     namesakes.filter(|other| other.status == need.status && page(other) == page(need)).count() > 1
 }
 
@@ -233,33 +250,6 @@ fn inherit(
         }
     }
     inherited.into_values().collect()
-}
-
-/// The capability that most of the file's tags name, else the one whose name is in its path.
-fn capability(snapshot: &Snapshot, path: &WorkspacePath) -> Option<String> {
-    let mut votes = BTreeMap::<String, usize>::new();
-    for tag in snapshot.facts(path).into_iter().flat_map(|facts| &facts.tags) {
-        let Some(found) = snapshot.resolve(path, tag) else { continue };
-        let of_place = || match &found {
-            crate::workspace::Resolution::Place(place) => {
-                crate::catalogue::OpenSpecFile::of(&place.path)?.capability.map(str::to_owned)
-            }
-            _ => None,
-        };
-        let of_requirement = found
-            .requirements()
-            .first()
-            .and_then(|need| Some(need.spec.as_ref()?.name.to_string()));
-        of_requirement
-            .or_else(of_place)
-            .into_iter()
-            .for_each(|name| *votes.entry(name).or_default() += 1);
-    }
-    votes
-        .into_iter()
-        .max_by_key(|&(_, count)| count)
-        .map(|(name, _)| name)
-        .or_else(|| super::clusters::capability_in_path(snapshot, path))
 }
 
 fn behaviour(unit: &Unit, source: &str) -> String {

@@ -1,8 +1,11 @@
 //! Naming the clusters of bucket 2, and doubting those that look wrong.
 
+use std::collections::BTreeSet;
+
 use super::Buckets;
-use crate::catalogue::{Terms, add_terms};
+use crate::model::{Scope, Terms, add_terms};
 use crate::text::{self, WorkspacePath};
+use crate::trace::Graph;
 use crate::workspace::Snapshot;
 
 /// These name a kind of component, and not what it does.
@@ -35,10 +38,9 @@ pub fn label(path: &WorkspacePath) -> String {
 }
 
 /// The capability that has the most of its name's telling words in the path, and at least half.
-pub fn capability_in_path(snapshot: &Snapshot, path: &WorkspacePath) -> Option<String> {
+pub fn capability_in_path(snapshot: &Snapshot, path: &WorkspacePath) -> Option<Scope> {
     let own = terms(path.rsplit_once('.').map_or(&**path, |(path, _)| path));
-    let names: std::collections::BTreeSet<&str> =
-        snapshot.specs().all().filter_map(|need| Some(&*need.spec.as_ref()?.name)).collect();
+    let specs: BTreeSet<Scope> = Graph::of(snapshot).rows().iter().map(|it| it.scope).collect();
     let score = |name: &str| {
         let is_telling = |word: &&str| {
             !NAMESPACE_WORDS.contains(word) && !matches!(*word, "management" | "retrofit")
@@ -48,12 +50,8 @@ pub fn capability_in_path(snapshot: &Snapshot, path: &WorkspacePath) -> Option<S
         let found = wanted.keys().filter(|term| own.contains_key(*term)).count();
         (found > 0 && found * 2 > wanted.len()).then_some((found, std::cmp::Reverse(wanted.len())))
     };
-    names
-        .into_iter()
-        .rev()
-        .filter_map(|name| Some((score(name)?, name)))
-        .max_by_key(|&(score, _)| score)
-        .map(|(_, name)| name.to_owned())
+    let scored = specs.into_iter().rev().filter_map(|spec| Some((score(spec.spec()?)?, spec)));
+    scored.max_by_key(|&(score, _)| score).map(|(_, spec)| spec)
 }
 
 pub fn warnings(snapshot: &Snapshot, buckets: &Buckets) -> Vec<String> {
@@ -62,10 +60,9 @@ pub fn warnings(snapshot: &Snapshot, buckets: &Buckets) -> Vec<String> {
         buckets.bucket_2a.iter().filter(|(_, methods)| methods.len() > LARGE_CLUSTER)
     {
         let mut vocabulary = Terms::default();
-        for need in snapshot
-            .specs()
-            .all()
-            .filter(|need| need.spec.as_ref().is_some_and(|spec| *spec.name == **capability))
+        let library = snapshot.library();
+        for need in
+            library.written().filter(|need| library.spec_name(need.scope) == Some(capability))
         {
             [&need.title, &need.text]
                 .into_iter()

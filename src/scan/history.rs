@@ -1,15 +1,13 @@
 //! Traces of a requirement in the lines that git's history has removed.
 
 use std::collections::BTreeSet;
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 use std::time::Duration;
 
 use aho_corasick::AhoCorasick;
 
-use crate::catalogue::{Requirement, Terms, add_terms};
-use crate::git;
+use crate::git::Repo;
+use crate::model::{Requirement, Terms, add_terms};
 use crate::text;
 use crate::workspace::Snapshot;
 
@@ -27,10 +25,8 @@ pub struct Traces {
 
 /// Reads the history once, as a stream. The error says why it could not be.
 pub fn traces(snapshot: &Snapshot, needs: &[&Arc<Requirement>]) -> Result<Traces, String> {
-    let root = &snapshot.disk.root;
-    let is_shallow = git::ask(root, &["rev-parse", "--is-shallow-repository"])
-        .ok_or("there is no git repository here, or git is not installed")?
-        == "true";
+    let repo = Repo::around(snapshot.root())
+        .map_err(|_| "there is no git repository here, or git is not installed")?;
     let keywords: Vec<Vec<String>> = needs.iter().map(|need| keywords(snapshot, need)).collect();
     let patterns: Vec<&String> =
         keywords.iter().flatten().collect::<BTreeSet<_>>().into_iter().collect();
@@ -43,71 +39,22 @@ pub fn traces(snapshot: &Snapshot, needs: &[&Arc<Requirement>]) -> Result<Traces
     let globs: BTreeSet<String> = product
         .map(|(path, _)| {
             format!(
-                ":(glob){}*.{}",
+                "{}*.{}",
                 path.split_once('/').map(|(top, _)| format!("{top}/**/")).unwrap_or_default(),
                 path.extension()
             )
         })
         .collect();
-    let mut log = git::command(root);
-    log.args([
-        "log",
-        "--all",
-        "--patch",
-        "--unified=0",
-        "--format=",
-        "--no-color",
-        "--no-ext-diff",
-        "--no-textconv",
-        "--",
-    ])
-    .args(globs);
-    let mut child = log
-        .stdout(Stdio::piped())
-        .spawn()
-        .map_err(|error| format!("git did not start: {error}"))?;
-    let mut output =
-        BufReader::with_capacity(1 << 16, child.stdout.take().ok_or("git gave no output")?);
     let mut seen = vec![false; patterns.len()];
-    let (finished, watchdog) = mpsc::channel::<()>();
-    let outcome = std::thread::scope(|scope| {
-        let waiter = scope.spawn(move || {
-            let is_late = watchdog.recv_timeout(TIME_LIMIT) == Err(mpsc::RecvTimeoutError::Timeout);
-            if is_late {
-                child.kill().ok();
-            }
-            (is_late, child.wait().is_ok_and(|status| status.success()))
-        });
-        let mut line = Vec::new();
-        while output.read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
-            if line.starts_with(b"-")
-                && !line.starts_with(b"--")
-                && line.len() <= MAX_LINE_BYTES
-                && memchr::memmem::find(&line, b"@spec").is_none()
-            {
-                searcher
-                    .find_overlapping_iter(&line)
-                    .for_each(|found| seen[found.pattern()] = true);
-            }
-            line.clear();
+    repo.removed_lines(&globs, TIME_LIMIT, |line| {
+        if line.len() <= MAX_LINE_BYTES && memchr::memmem::find(line, b"@spec").is_none() {
+            searcher.find_overlapping_iter(line).for_each(|found| seen[found.pattern()] = true);
         }
-        drop(finished);
-        waiter.join().unwrap_or_default()
-    });
-    match outcome {
-        (true, _) => {
-            return Err(format!(
-                "git history too large for reverse pass (over {} s)",
-                TIME_LIMIT.as_secs()
-            ));
-        }
-        (_, false) => return Err("`git log` failed on this repository".into()),
-        _ => {}
-    }
+    })?;
     let was_seen = |keyword: &&String| patterns.binary_search(keyword).is_ok_and(|at| seen[at]);
     Ok(Traces {
         found: keywords.iter().map(|own| own.iter().filter(was_seen).cloned().collect()).collect(),
-        caveat: is_shallow.then(|| "This is a shallow clone, so bucket 3a lacks what older commits removed; `git fetch --unshallow` brings them.".into()),
+        caveat: repo.is_shallow().then(|| "This is a shallow clone, so bucket 3a lacks what older commits removed; `git fetch --unshallow` brings them.".into()),
     })
 }
 
@@ -116,7 +63,7 @@ pub fn traces(snapshot: &Snapshot, needs: &[&Arc<Requirement>]) -> Result<Traces
 fn keywords(snapshot: &Snapshot, need: &Requirement) -> Vec<String> {
     const RARE_SHARE: f32 = 0.03;
     let Some(catalogue) =
-        snapshot.catalogues().find(|catalogue| !catalogue.with_id(&need.id).is_empty())
+        snapshot.library().catalogues().find(|catalogue| !catalogue.with_id(&need.id).is_empty())
     else {
         return Vec::new();
     };

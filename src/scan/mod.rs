@@ -15,11 +15,16 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use self::classify::{Verdict, classify};
-use crate::catalogue::{OpenSpecFile, Stage};
-use crate::git;
-use crate::rules::{self, Finding, View};
+use crate::config;
+use crate::formats::Resolution;
+use crate::git::Repo;
+use crate::model::{Document, Key, Requirement, Stage};
+use crate::problem::Problem;
+use crate::rules;
+use crate::syntax::UnitId;
 use crate::text::{WorkspacePath, counted};
-use crate::workspace::{Resolution, Role, Snapshot, Source};
+use crate::trace::Graph;
+use crate::workspace::{Role, Snapshot, Source};
 
 #[derive(Serialize)]
 pub struct Scan {
@@ -69,7 +74,9 @@ pub struct Matched {
     signal: String,
     inherits_from: Option<String>,
     #[serde(skip)]
-    unit: usize,
+    pub unit: UnitId,
+    #[serde(skip)]
+    pub key: Key,
 }
 
 #[derive(Serialize)]
@@ -99,39 +106,22 @@ pub type Progress<'a> = &'a (dyn Fn(&str, usize, usize) + Sync);
 impl Scan {
     /// Sorts the units into their buckets. That is all that `annotate` needs.
     pub fn of_units(snapshot: &Snapshot, progress: Progress) -> Result<Self> {
-        let root = &snapshot.disk.root;
-        let is_spec = |path: &WorkspacePath| {
-            OpenSpecFile::of(path)
-                .is_some_and(|file| file.stage == Stage::Canonical && file.capability.is_some())
-        };
-        if !snapshot.disk.documents.keys().any(is_spec) {
-            let has_specs = |branch: &&str| {
-                git::ask(root, &["cat-file", "-e", &format!("refs/{branch}:./openspec/specs")])
-                    .is_some()
-            };
-            let branches = git::ask(
-                root,
-                &[
-                    "for-each-ref",
-                    "--count=50",
-                    "--format=%(refname:lstrip=1)",
-                    "refs/heads",
-                    "refs/remotes",
-                ],
-            )
-            .unwrap_or_default();
-            let advice = match branches.lines().find(has_specs).and_then(|branch| branch.split_once('/')) {
-                Some((_, branch)) => format!("the branch `{branch}` has some; check it out"),
+        let (root, repo) = (snapshot.root(), Repo::around(snapshot.root()).ok());
+        if !has_specs(snapshot) {
+            let advice = match repo.and_then(|repo| repo.branch_with("openspec/specs")) {
+                Some(branch) => format!("the branch `{branch}` has some; check it out"),
                 None => "write openspec/specs/<capability>/spec.md, or name the app's folder with `--root DIR`".to_owned(),
             };
-            bail!("found no OpenSpec specs under {}\nhelp: {advice}", root.display());
+            bail!(Problem::new(
+                format!("found no OpenSpec specs under {}", root.display()),
+                advice
+            ));
         }
+        Graph::of(snapshot).warm();
         let mut scan = Self {
             generated_at: now(),
-            app: root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            branch: git::ask(root, &["symbolic-ref", "--short", "HEAD"])
-                .or_else(|| git::ask(root, &["rev-parse", "--short", "HEAD"]))
-                .unwrap_or_else(|| "unknown".into()),
+            app: snapshot.name(),
+            branch: repo.and_then(|repo| repo.branch()).unwrap_or_else(|| "unknown".into()),
             scanner_version: "1",
             buckets: Buckets::default(),
             ignored: 0,
@@ -139,10 +129,7 @@ impl Scan {
         };
         let files: Vec<_> = in_scope(snapshot).map(|(path, _)| path).collect();
         if files.is_empty() {
-            bail!(
-                "found no source file to scan under {}\nhelp: see `include` and `exclude` in the config, and .gitignore",
-                root.display()
-            );
+            bail!(snapshot.no_source("source file to scan"));
         }
         let done = std::sync::atomic::AtomicUsize::new(0);
         let verdicts: Vec<Vec<Verdict>> = files
@@ -189,17 +176,7 @@ impl Scan {
     fn add_breaches(&mut self, snapshot: &Snapshot) {
         for (path, source) in in_scope(snapshot) {
             let Ok(facts) = &source.facts else { continue };
-            let is_suppressed = |at: usize| {
-                facts.suppressions.iter().any(|one| {
-                    *one.rule == *rules::FORBIDDEN_PATTERN.name() && one.covers.touches(at)
-                })
-            };
-            let broken: BTreeSet<&str> = facts
-                .breaches
-                .iter()
-                .filter(|breach| !is_suppressed(breach.range.start()))
-                .map(|breach| &*breach.rule)
-                .collect();
+            let broken = rules::unsuppressed_breaches(facts);
             if snapshot.is_opsx_ignored(path) {
                 self.ignored += broken.len();
                 continue;
@@ -215,20 +192,17 @@ impl Scan {
     }
 
     fn add_unimplemented(&mut self, snapshot: &Snapshot, with_history: bool) {
-        let matched: BTreeSet<String> = self
-            .buckets
-            .bucket_1
+        let (graph, library) = (Graph::of(snapshot), snapshot.library());
+        let matched: BTreeSet<&Key> =
+            self.buckets.bucket_1.iter().map(|entry| &entry.key).collect();
+        let is_claimed =
+            |need: &Requirement| matched.contains(&need.key()) || graph.is_traced(need);
+        let mut unclaimed: Vec<_> = graph
+            .rows()
             .iter()
-            .map(|entry| format!("{}#{}", entry.capability, entry.req_id))
+            .filter(|need| need.scope.spec().is_some() && !is_claimed(need))
             .collect();
-        let is_tagged =
-            |key: &str| snapshot.tags_of(key).iter().any(|(_, role, _)| *role == Role::Product);
-        let mut unclaimed: Vec<_> = snapshot
-            .all_requirements()
-            .filter(|need| need.spec.is_some() && need.covers(&snapshot.config().needs))
-            .collect();
-        unclaimed.retain(|need| !matched.contains(&*need.key()) && !is_tagged(&need.key()));
-        unclaimed.sort_by_key(|need| need.key());
+        unclaimed.sort_by_cached_key(|need| library.qualified(need));
         let traces = if with_history {
             history::traces(snapshot, &unclaimed)
         } else {
@@ -241,7 +215,7 @@ impl Scan {
         self.notes.extend(traces.caveat);
         for (index, need) in unclaimed.iter().enumerate() {
             let mut entry =
-                Unimplemented { req: need.key().into_owned(), evidence: None, note: None };
+                Unimplemented { req: library.qualified(need), evidence: None, note: None };
             match traces.found.get(index).map_or(&[][..], Vec::as_slice) {
                 [] => {}
                 [only] => entry.note = Some(format!("only one keyword in removed lines: {only}")),
@@ -260,12 +234,11 @@ impl Scan {
             }
             .push(entry);
         }
-        for path in snapshot.document_paths() {
-            let capability = OpenSpecFile::of(path)
-                .filter(|file| file.stage == Stage::Canonical)
-                .and_then(|file| file.capability);
-            if let Some((capability, status)) = capability
-                .zip(snapshot.document(path).and_then(|document| document.redirect.as_ref()))
+        for (_, document) in
+            library.documents().into_iter().filter(|(_, it)| it.stage == Stage::Canonical)
+        {
+            if let Some((capability, status)) =
+                document.spec.and_then(|it| library.spec_name(it)).zip(document.redirect.as_ref())
             {
                 self.buckets.bucket_3b.push(Unimplemented {
                     req: capability.to_owned(),
@@ -278,35 +251,31 @@ impl Scan {
 
     /// What a reader would otherwise take for covered, or miss.
     fn add_notes(&mut self, snapshot: &Snapshot) {
-        let findings = rules::check_all(snapshot, View::Build);
-        let is_fault = |finding: &&Finding| {
-            matches!(finding.rule.name(), "malformed-spec" | "unreadable-file")
-        };
-        self.notes.extend(
-            findings
-                .iter()
-                .filter(is_fault)
-                .map(|finding| format!("{}: {}.", finding.rule, finding.message)),
-        );
-        let twice: BTreeSet<&str> = findings
-            .iter()
-            .filter(|finding| finding.rule.name() == "duplicate-id")
-            .map(|finding| &*finding.path)
-            .collect();
-        self.notes.extend(twice.into_iter().map(|path| {
-            format!("{path} defines a requirement twice; `reqlens check` says which.")
-        }));
+        let (graph, library) = (Graph::of(snapshot), snapshot.library());
+        let unreadable = snapshot.unreadable().into_iter();
+        self.notes
+            .extend(unreadable.map(|(path, cause)| {
+                format!("unreadable-file: cannot analyse `{path}`: {cause}.")
+            }));
+        for (path, _) in library.documents() {
+            let (of_file, of_ids): (Vec<_>, Vec<_>) =
+                rules::document_faults(snapshot, path).into_iter().partition(|it| it.is_of_file);
+            self.notes.extend(
+                of_file.iter().map(|finding| format!("{}: {}.", finding.rule, finding.message)),
+            );
+            if !of_ids.is_empty() {
+                self.notes.push(format!(
+                    "{path} defines a requirement twice; `reqlens check` says which."
+                ));
+            }
+        }
         let (mut dangling, mut by_position, mut whole_file) = (0, 0, 0);
-        for (path, source) in in_scope(snapshot) {
-            for resolution in snapshot.resolutions(path, source) {
-                match resolution {
-                    Resolution::Place(place) if place.is_by_position() => by_position += 1,
-                    Resolution::Place(place) if place.anchor.is_none() => whole_file += 1,
-                    Resolution::UnknownId
-                    | Resolution::MissingFile
-                    | Resolution::MissingAnchor(_) => dangling += 1,
-                    _ => {}
-                }
+        for claim in in_scope(snapshot).flat_map(|(path, _)| &graph.file(path).claims) {
+            match &claim.resolution {
+                Resolution::Spot(spot) if spot.is_by_position() => by_position += 1,
+                Resolution::Spot(spot) if spot.anchor.is_none() => whole_file += 1,
+                resolution if resolution.is_dangling() => dangling += 1,
+                _ => {}
             }
         }
         let counts = [
@@ -327,16 +296,22 @@ impl Scan {
     }
 }
 
+/// Whether the project has an OpenSpec capability, which is what the report is about.
+pub fn has_specs(snapshot: &Snapshot) -> bool {
+    let is_capability = |(path, document): &(&WorkspacePath, &Document)| {
+        document.spec.is_some()
+            && document.stage == Stage::Canonical
+            && path.contains("openspec/specs/")
+    };
+    snapshot.library().documents().iter().any(is_capability)
+}
+
 /// The product's code. A Nextcloud app has it in `lib` and `src`, unless `include` says otherwise.
 fn in_scope(snapshot: &Snapshot) -> impl Iterator<Item = (&WorkspacePath, &Source)> {
-    let is_app =
-        snapshot.config().include.is_none() && snapshot.disk.listing.has_file("appinfo/info.xml");
-    let is_app_code = |path: &str| {
-        (path.starts_with("lib/") || path.starts_with("src/"))
-            && !matches!(path, "src/main.js" | "src/bootstrap.js")
-    };
-    snapshot.disk.sources.iter().filter(move |(path, source)| {
-        source.role == Role::Product && (!is_app || is_app_code(path))
+    let is_app = snapshot.config().include.is_none()
+        && snapshot.listing().has_file(config::nextcloud::MARKER);
+    snapshot.saved_sources().iter().filter(move |(path, source)| {
+        source.role == Role::Product && (!is_app || config::nextcloud::is_app_code(path))
     })
 }
 

@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::catalogue::{Catalogue, Requirement, Stage, Terms, add_terms};
-use crate::syntax::{FileFacts, Unit, UnitId, UnitKind};
+use crate::model::{Catalogue, Requirement, Scope, Stage, Terms, add_terms};
+use crate::syntax::{FileFacts, Testing, Unit, UnitId, UnitKind};
 use crate::text::{self, Text, WorkspacePath};
+use crate::trace::Graph;
 use crate::workspace::Snapshot;
 
 /// A match at or above this is taken as it is.
@@ -48,7 +49,7 @@ pub struct Suggester<'a> {
     source: Arc<Text>,
     /// Each catalogue, with how alike each of its requirements is to the file as a whole.
     catalogues: Vec<(&'a Catalogue, Vec<f32>)>,
-    standings: Arc<Standings>,
+    standings: &'a Standings,
 }
 
 /// That of each requirement in each catalogue.
@@ -63,6 +64,7 @@ impl<'a> Suggester<'a> {
             add_terms(&mut terms, unit.short_name(), 1.0);
         }
         let catalogues = snapshot
+            .library()
             .catalogues()
             .map(|catalogue| {
                 (catalogue, with_capability(catalogue, catalogue.terms().similarities(&terms)))
@@ -70,8 +72,9 @@ impl<'a> Suggester<'a> {
             .collect();
         let of_catalogue =
             |catalogue: &Catalogue| catalogue.all().iter().map(|need| standing(need)).collect();
-        let standings =
-            snapshot.derived(|| Standings(snapshot.catalogues().map(of_catalogue).collect()));
+        let standings = snapshot.derived_from_library(|| {
+            Standings(snapshot.library().catalogues().map(of_catalogue).collect())
+        });
         Some(Self { snapshot, path, facts, source, catalogues, standings })
     }
 
@@ -105,18 +108,17 @@ impl<'a> Suggester<'a> {
             parent: None,
             public: true,
             plumbing: None,
+            testing: Testing::Nothing,
         };
         self.rank(&whole, &self.linked(), 0.0)
     }
 
     fn linked(&self) -> Vec<&'a Arc<Requirement>> {
-        let mut linked = self.snapshot.tagged(self.path, |_| true);
-        linked.extend(self.snapshot.in_either(|requirements| requirements.citing(self.path)));
-        linked
+        Graph::of(self.snapshot).file(self.path).requirements(|_| true)
     }
 
     /// The capability whose requirements the file is most like, if it is clearly like any.
-    pub fn capability(&self) -> Option<&'a str> {
+    pub fn capability(&self) -> Option<Scope> {
         const CLEARLY: f32 = 0.6;
         let scored = self
             .catalogues
@@ -125,11 +127,11 @@ impl<'a> Suggester<'a> {
         let (need, _) = scored
             .filter(|&(need, &score)| {
                 score >= CLEARLY
-                    && need.spec.is_some()
-                    && need.covers(&self.snapshot.config().needs)
+                    && need.scope.spec().is_some()
+                    && need.covers(self.snapshot.config())
             })
             .max_by(|a, b| a.1.total_cmp(b.1))?;
-        need.spec.as_ref().map(|spec| &*spec.name)
+        Some(need.scope)
     }
 
     fn rank(
@@ -148,7 +150,7 @@ impl<'a> Suggester<'a> {
             &without_tags(&self.source[unit.name.end()..unit.range.end().max(unit.name.end())]),
             1.0,
         );
-        let config = &self.snapshot.config().needs;
+        let config = self.snapshot.config();
         let mut best = FxHashMap::<_, (f32, &'a Arc<Requirement>)>::default();
         for ((catalogue, of_file), standings) in self.catalogues.iter().zip(&self.standings.0) {
             let (own, of_body) =
@@ -161,15 +163,10 @@ impl<'a> Suggester<'a> {
                     (standings[at] * (own[at] + FILE * of_file[at] + BODY * of_body[at]), need)
                 })
                 .collect();
-            for (score, need) in scored.iter_mut().filter(|_| !linked.is_empty()) {
-                *score += if linked
-                    .iter()
-                    .any(|other| other.id == need.id && other.key() == need.key())
-                {
-                    LINKED_BONUS
-                } else {
-                    0.0
-                };
+            for (score, _) in
+                scored.iter_mut().filter(|(_, need)| linked.iter().any(|other| other.is(need)))
+            {
+                *score += LINKED_BONUS;
             }
             scored.retain(|&(score, _)| score > 0.0);
             if scored.len() > CANDIDATES {
@@ -179,10 +176,7 @@ impl<'a> Suggester<'a> {
             // A change in flight restates requirements of the specs, and a build those of the documents.
             for (score, need) in scored.into_iter().filter(|(_, need)| need.covers(config)) {
                 let entry = best.entry(need.key()).or_insert((score, need));
-                let stage = |need: &Requirement| {
-                    need.spec.as_ref().map_or(Stage::Canonical, |spec| spec.stage)
-                };
-                let is_better = (stage(need), -score) < (stage(entry.1), -entry.0);
+                let is_better = (need.stage, -score) < (entry.1.stage, -entry.0);
                 *entry = (entry.0.max(score), if is_better { need } else { entry.1 });
             }
         }
@@ -190,7 +184,7 @@ impl<'a> Suggester<'a> {
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.key().cmp(&b.1.key())));
         let confidences = confidences(&ranked.iter().map(|&(score, _)| score).collect::<Vec<_>>());
         let suggestion = |(&(_, requirement), confidence): (&(f32, &'a Arc<Requirement>), f32)| {
-            let is_linked = linked.iter().any(|other| other.key() == requirement.key());
+            let is_linked = linked.iter().any(|other| other.is(requirement));
             let signals = self.signals(unit, requirement, is_linked);
 
             Suggestion { requirement, confidence, signals }
@@ -207,7 +201,7 @@ impl<'a> Suggester<'a> {
     /// The words that each part of the unit shares with the requirement.
     fn signals(&self, unit: &Unit, need: &Requirement, is_linked: bool) -> Vec<String> {
         let mut theirs = Terms::default();
-        [&*need.title, &need.text, need.spec.as_ref().map_or("", |spec| &spec.name)]
+        [&*need.title, &need.text, need.scope.spec().unwrap_or_default()]
             .into_iter()
             .for_each(|prose| add_terms(&mut theirs, prose, 1.0));
         let mut seen = rustc_hash::FxHashSet::default();
@@ -240,21 +234,16 @@ impl<'a> Suggester<'a> {
 
 /// What is only proposed, or only a row in a table, is less often what code is about.
 fn standing(need: &Requirement) -> f32 {
-    let proposed = if need.spec.as_ref().is_some_and(|spec| spec.stage == Stage::InFlight) {
-        0.8
-    } else {
-        1.0
-    };
-    proposed * if need.spec.is_some() && need.text.is_empty() { 0.8 } else { 1.0 }
+    let proposed = if need.stage == Stage::InFlight { 0.8 } else { 1.0 };
+    proposed * if need.scope.spec().is_some() && need.text.is_empty() { 0.8 } else { 1.0 }
 }
 
 /// Adds to each requirement's score that of its capability as a whole, since a file tends to
 /// implement several requirements of one.
 fn with_capability(catalogue: &Catalogue, mut scores: Vec<f32>) -> Vec<f32> {
     let mut totals = FxHashMap::<_, (f32, f32)>::default();
-    let capabilities = || {
-        catalogue.all().iter().map(|need| need.spec.as_ref().map(|spec| (&spec.name, spec.stage)))
-    };
+    let capabilities =
+        || catalogue.all().iter().map(|need| need.scope.spec().map(|_| (need.scope, need.stage)));
     for (capability, score) in capabilities().zip(&scores) {
         let (sum, count) = totals.entry(capability).or_default();
         (*sum, *count) = (*sum + score, *count + 1.0);

@@ -3,8 +3,8 @@
 use super::url::{ANY_METHOD, UNKNOWN};
 use super::{Item, ItemId, Layer, links};
 use crate::config::LayerKind;
-use crate::text;
-use crate::workspace::{LineNumbers, Location, Snapshot};
+use crate::text::{self, Location};
+use crate::workspace::{LineNumbers, Snapshot};
 
 pub struct Break {
     pub item: ItemId,

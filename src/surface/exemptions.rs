@@ -59,24 +59,22 @@ impl Exemptions {
     /// From the file's text, so that a quick fix counts before it is saved, and so that the base
     /// of `additions` has its own.
     pub(super) fn read(snapshot: &Snapshot) -> Self {
-        let disk = &snapshot.disk;
         let inside =
-            disk.config_file.as_ref().and_then(|file| WorkspacePath::below(&disk.root, file));
-        let name = disk
-            .config_file
-            .as_ref()
+            snapshot.config_file().and_then(|file| WorkspacePath::below(snapshot.root(), file));
+        let name = snapshot
+            .config_file()
             .and_then(|file| file.file_name()?.to_str())
             .unwrap_or(config::FILE_NAME);
         let text = inside
             .as_ref()
             .map(|path| snapshot.text(path).unwrap_or_else(|| Text::new(String::new()).into()));
-        let path = inside.or_else(|| WorkspacePath::default().join(name)).unwrap_or_default();
+        let path = inside.or_else(|| WorkspacePath::from_root(name)).unwrap_or_default();
         let Some(found) = text.as_ref().and_then(|text| written(text)) else {
             let stated = |it: &config::Exemption| Exemption::new(&it.layer, &it.key, &it.reason.0);
             return Self {
                 path,
                 text: None,
-                all: disk.config.surface.allow.iter().map(stated).collect(),
+                all: snapshot.config().surface.allow.iter().map(stated).collect(),
             };
         };
         let placed = |entry: &Spanned<Written>| {

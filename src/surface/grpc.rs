@@ -6,8 +6,7 @@ use regex::Regex;
 
 use super::Item;
 use crate::syntax::python;
-use crate::text::WorkspacePath;
-use crate::workspace::Location;
+use crate::text::{Location, WorkspacePath};
 
 pub fn read(path: &WorkspacePath, text: &str) -> Vec<Item> {
     // Comments and strings are matched so that nothing in them is.

@@ -13,17 +13,16 @@ pub mod report;
 mod scripts;
 mod url;
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 
 pub use self::breaks::Break;
 use self::exemptions::Exemptions;
 use self::url::Pattern;
 use crate::config::{self, LayerKind};
+use crate::problem::Problem;
 use crate::syntax::{Family, Language};
-use crate::text::{Text, TextRange, WorkspacePath};
-use crate::workspace::{ChainPart, Location, Role, Snapshot};
+use crate::text::{Location, Text, TextRange, WorkspacePath};
+use crate::workspace::{ChainPart, Role, Snapshot};
 
 pub struct Chain {
     /// Empty if there is a fault.
@@ -89,7 +88,7 @@ pub struct Fault {
 pub type ItemId = (usize, usize);
 
 /// Computed once for each snapshot. `None` without layers, and while sources are still being read.
-pub fn of(snapshot: &Snapshot) -> Option<Arc<Chain>> {
+pub fn of(snapshot: &Snapshot) -> Option<&Chain> {
     let compute = || {
         let mut exemptions = Exemptions::read(snapshot);
         let (layers, fault) = match read_layers(snapshot) {
@@ -100,7 +99,7 @@ pub fn of(snapshot: &Snapshot) -> Option<Arc<Chain>> {
         exemptions.apply(&layers, &mut breaks);
         Chain { layers, breaks, exemptions, fault }
     };
-    (snapshot.disk.has_chain() && snapshot.disk.is_complete())
+    (snapshot.has_chain() && snapshot.is_complete())
         .then(|| snapshot.derived_from_chain(ChainPart::Whole, compute))
 }
 
@@ -195,15 +194,15 @@ fn files_of(snapshot: &Snapshot, layer: &config::Layer) -> Result<Vec<WorkspaceP
     // A call in a test or in a generated client does not make a feature usable.
     let calls = matches!(layer.kind, LayerKind::GrpcClient | LayerKind::HttpCalls);
     let counts = |path: &WorkspacePath| {
-        let role = snapshot.source(path).map(|source| source.role).filter(|_| calls);
+        let role = if calls { snapshot.role(path) } else { None };
         !snapshot.config().exclude.matches(path)
             && !matches!(role, Some(Role::Test | Role::GENERATED | Role::VENDORED))
     };
-    let listed = snapshot.disk.listing.files.iter().chain(snapshot.open_paths());
+    let listed = snapshot.listing().files.iter().chain(snapshot.open_paths());
     let matched: Vec<_> = listed.filter(|path| layer.paths.matches(path)).collect();
     // Stubs and OpenAPI documents are often generated and ignored.
-    let named = layer.paths.written().iter().filter_map(|it| WorkspacePath::default().join(it));
-    let named = named.filter(|path| snapshot.is_file(path));
+    let named = layer.paths.written().iter().filter_map(|it| WorkspacePath::from_root(it));
+    let named = named.filter(|path| snapshot.files().is_file(path));
     let mut files: Vec<_> = matched
         .iter()
         .copied()
@@ -367,7 +366,7 @@ impl Fault {
         Self::new(layer, &format!("finds no {noun}"), help)
     }
 
-    pub fn message(&self) -> String {
-        format!("{}\nhelp: {}", self.problem, self.help)
+    pub fn as_problem(&self) -> Problem {
+        Problem::new(&self.problem, &self.help)
     }
 }

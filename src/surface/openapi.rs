@@ -7,8 +7,7 @@ use serde_json::value::RawValue;
 use super::url::{ANY_METHOD, is_method};
 use super::{Http, Item};
 use crate::text::yaml::{self, Node, Value};
-use crate::text::{Text, TextRange, WorkspacePath};
-use crate::workspace::Location;
+use crate::text::{Location, Text, TextRange, WorkspacePath};
 
 /// Down to the default of a variable in the server of an operation.
 const JSON_DEPTH: usize = 9;

@@ -5,8 +5,7 @@ use regex::Regex;
 use super::url::{ANY_METHOD, METHODS, WEBSOCKET};
 use super::{Http, Item};
 use crate::syntax::Language;
-use crate::text::WorkspacePath;
-use crate::workspace::Location;
+use crate::text::{Location, WorkspacePath};
 
 pub fn read(pattern: &Regex, path: &WorkspacePath, text: &str) -> Result<Vec<Item>, String> {
     let language = Language::of_extension(path.extension()).filter(|_| pattern.is_match(text));

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::{Break, Chain, ItemId, Layer};
 use crate::config::LayerKind;
 use crate::text::markdown::{code, escaped};
-use crate::text::{counted, one_line};
-use crate::workspace::{LineNumbers, Location, Snapshot};
+use crate::text::{Location, counted, one_line};
+use crate::workspace::{LineNumbers, Snapshot};
 
 pub struct Report<'a> {
     chain: &'a Chain,

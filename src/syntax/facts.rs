@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::exports::Exports;
 use super::python::program::Program;
 use super::script::requests::Requests;
-use super::{Breach, Language, NearMiss, Suppression, Tag};
+use super::{Breach, Language, NearMiss, Tag, Testing};
+use crate::model::Suppression;
 use crate::text::TextRange;
 
 /// Under another name, or serde would try to borrow it from its input.
@@ -27,6 +28,12 @@ pub struct FileFacts {
     pub behavioural_outside_tests: bool,
     /// A comment at its top says that a tool wrote it, or it is minified.
     pub generated: bool,
+    /// It holds cases for a test runner, and no product code.
+    pub is_test_suite: bool,
+    /// As a test file it would be a test in itself, with or without cases. Only known if it has tags.
+    pub is_test_program: bool,
+    /// What its comments call a spec.
+    pub named_specs: Vec<Box<str>>,
     pub units: Vec<Unit>,
     pub raises: Vec<RaiseSite>,
     pub definitions: Vec<Definition>,
@@ -37,7 +44,7 @@ pub struct FileFacts {
     pub suppressions: Vec<Suppression>,
     /// Test code in a file that is not a test file, such as a `#[cfg(test)]` module.
     pub tests: Vec<TextRange>,
-    /// That of an open script, which spares the next three a parse.
+    /// The tree of an open script, from which the next three are read without parsing it again.
     #[serde(skip)]
     pub tree: Option<tree_sitter::Tree>,
     /// This and the next two are filled on first use.
@@ -56,14 +63,14 @@ impl FileFacts {
 
     /// The declarations in C and C++ that excuse the definition, wherever that is, from a tag:
     /// those that are not public, and those that have the tag themselves.
-    pub fn telling_declarations(&self) -> impl Iterator<Item = &Unit> {
+    pub fn telling_declarations(&self) -> impl Iterator<Item = (UnitId, &Unit)> {
         let units = if self.language.family == super::Family::C { &self.units[..] } else { &[] };
         let tells = |&(id, unit): &(UnitId, &Unit)| {
             let is_private = !unit.public && unit.kind == UnitKind::Method;
             unit.plumbing == Some(Plumbing::Declaration)
                 && (is_private || self.tags.iter().any(|tag| tag.unit == Some(id)))
         };
-        units.iter().enumerate().filter(tells).map(|(_, unit)| unit)
+        units.iter().enumerate().filter(tells)
     }
 
     /// The raise sites outside its tests.
@@ -92,6 +99,7 @@ pub struct Unit {
     pub parent: Option<UnitId>,
     pub public: bool,
     pub plumbing: Option<Plumbing>,
+    pub testing: Testing,
 }
 
 impl Unit {
@@ -217,6 +225,8 @@ mod by_extension {
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<KnownLanguage, D::Error> {
-        Language::of_extension(<&str>::deserialize(from)?).ok_or(de::Error::custom("no language"))
+        let extension = <&str>::deserialize(from)?;
+        let plain = || crate::syntax::plain::PLAIN.iter().find(|it| it.extensions[0] == extension);
+        Language::of_extension(extension).or_else(plain).ok_or(de::Error::custom("no language"))
     }
 }

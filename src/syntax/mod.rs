@@ -5,7 +5,9 @@
 
 mod braces;
 mod c;
+mod cases;
 mod conformance;
+mod dialects;
 pub mod exports;
 mod facts;
 mod go;
@@ -13,21 +15,21 @@ mod java;
 mod outline;
 mod parser;
 mod php;
+mod plain;
 pub mod python;
 mod rust;
 pub mod script;
 mod suppressions;
-mod tags;
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+pub use cases::Testing;
 pub use conformance::Breach;
+pub use dialects::{DialectId, NearMiss, Tag, tag_being_typed};
 pub use facts::*;
 pub use parser::Reparser;
-pub use suppressions::{Suppression, suppression_in};
-pub use tags::{NearMiss, Tag, tag_being_typed};
 
 use self::outline::{Comment, Outline};
 use crate::config::Config;
@@ -43,6 +45,7 @@ pub static LANGUAGES: &[&Language] = &[
     &script::TSX,
     &script::JAVASCRIPT,
     &script::VUE,
+    &script::SVELTE,
     &go::GO,
     &c::C,
     &c::CPP,
@@ -70,13 +73,15 @@ pub struct Language {
 pub enum Family {
     Python,
     Rust,
-    /// TypeScript, JavaScript and Vue.
+    /// TypeScript, JavaScript, Vue and Svelte.
     Script,
     Go,
     /// C and C++.
     C,
     Java,
     Php,
+    /// Any text file that is only searched for tags.
+    Plain,
 }
 
 /// What the config asks of a language.
@@ -119,6 +124,7 @@ impl Language {
         let mut outline =
             (self.outline)(text, Options { error_values: config.error_values }, parser)?;
         outline.attach_comments(text);
+        cases::classify(text, self.family, &mut outline);
         let too_many =
             || Err(format!("it has more than {MAX_SITES} classes, raises or suppressions"));
         if outline.definitions.len().max(outline.raises.len()) > MAX_SITES {
@@ -126,10 +132,9 @@ impl Language {
         }
         let first_line = text::lines(text).find(|line| !line.trim().is_empty());
         let first_line = first_line.map(|line| TextRange::within(text, line)).unwrap_or_default();
-        let mut heading =
-            outline.comments.iter().take_while(|comment| comment.range.start() < 1024).take(8);
+
         let is_minified = self.family == Family::Script && is_minified(text);
-        let (tags, near_misses) = tags::find(text, &outline, &config.tags.patterns);
+
         outline.raises.sort_by_key(|site| site.statement.start());
         let suppressions = suppressions::find(text, &outline);
         if suppressions.len() > MAX_SITES {
@@ -138,8 +143,17 @@ impl Language {
         let blanked = std::cell::LazyCell::new(|| python::blanked(text));
         let is_code = |at: usize| match parser.tree().filter(|_| self.family != Family::Python) {
             Some(tree) => braces::is_code(text, tree.root_node(), at),
+            None if self.family == Family::Plain => !outline.is_in_comment(at),
             None => blanked.as_bytes().get(at) != Some(&b' '),
         };
+        let dialects::Found { tags, near_misses, named_specs } =
+            dialects::find(&dialects::File { text, outline: &outline, config, is_code: &is_code });
+        let has_cases = outline
+            .units
+            .iter()
+            .any(|unit| matches!(unit.testing, Testing::Case | Testing::Disabled));
+        let is_test_program = outline.is_test_program
+            || (!tags.is_empty() && !has_cases && cases::is_test_program(text, &outline, &is_code));
         let file = conformance::File {
             text,
             language: self,
@@ -147,14 +161,21 @@ impl Language {
             first_line,
             is_code: &is_code,
         };
-        let breaches =
-            config.conformance.rules_for(path).flat_map(|rule| file.breaches(rule)).collect();
+        let breaches = config
+            .conformance
+            .rules_for(path)
+            .filter(|_| self.family != Family::Plain)
+            .flat_map(|rule| file.breaches(rule))
+            .collect();
         Ok(FileFacts {
             language: self,
             first_line,
             breaches,
             file_comment_offset: outline.file_comment_offset(text),
-            generated: is_minified || heading.any(|comment| says_generated(comment.range.of(text))),
+            generated: is_minified || says_generated(text, &outline.comments),
+            is_test_suite: outline.is_test_suite,
+            is_test_program,
+            named_specs,
             suppressions,
             behavioural: outline.behavioural,
             behavioural_outside_tests: outline.behavioural_outside_tests,
@@ -246,14 +267,32 @@ fn is_minified(text: &str) -> bool {
         && signs() * 100 > text.len()
 }
 
-/// Only the set phrases count, since a file that is taken for generated is not checked.
-fn says_generated(comment: &str) -> bool {
+/// Only the set phrases count, since a file that is taken for generated is not checked. Each has to
+/// begin a sentence of a comment at the top.
+fn says_generated(text: &str, comments: &[Comment]) -> bool {
     static PHRASE: LazyLock<Regex> = LazyLock::new(|| {
         let opening = r"(?:code |(?:this )?(?:file|code|module) (?:is |was |has been )?)?(?:auto(?:matically)?[- ]?)?generated";
-        Regex::new(&format!(r"(?im)^[[:punct:] \t]*?(?:@generated|(?:do not edit[[:punct:] ]+)?{opening}(?: automatically)?(?: by | from |(?: file| code)?[[:punct:] ]+do not (?:edit|modify)))")).expect("valid pattern")
+        let ending = r"(?: automatically)?(?: by | from |(?: file| code)?[[:punct:] ]+do not (?:edit|modify))";
+        Regex::new(&format!(
+            r"(?im)^[[:punct:] \t]*?(?:@generated|(?:do not edit[[:punct:] ]+)?{opening}{ending})"
+        ))
+        .expect("valid pattern")
     });
-    // A docstring that opens so describes what the module returns, unless it warns as well.
-    PHRASE.is_match(comment)
-        && (!comment.starts_with(['"', '\''])
-            || comment.to_ascii_lowercase().contains("do not edit"))
+    let begins_sentence = |at: usize| {
+        let words = text[at..].trim_start_matches(|c: char| !c.is_alphanumeric() && c != '@');
+        let above =
+            text::lines(&text[..text::line_start(text, at)]).last().unwrap_or_default().trim_end();
+        let is_mid_sentence = above.ends_with(|c: char| c.is_alphabetic() || c == ',')
+            && above.contains(' ')
+            && !above.starts_with("#!");
+        !(is_mid_sentence && words.starts_with(char::is_lowercase))
+    };
+    let says_it = |comment: &Comment| {
+        let (start, comment) = (comment.range.start(), comment.range.of(text));
+        // A docstring that opens so describes what the module returns, unless it warns as well.
+        PHRASE.find_iter(comment).any(|phrase| begins_sentence(start + phrase.start()))
+            && (!comment.starts_with(['"', '\''])
+                || comment.to_ascii_lowercase().contains("do not edit"))
+    };
+    comments.iter().take_while(|comment| comment.range.start() < 1024).take(8).any(says_it)
 }

@@ -18,6 +18,10 @@ pub struct Outline {
     pub marks: Vec<Mark>,
     /// Test code in a file that is not a test file.
     pub tests: Vec<TextRange>,
+    /// The strings that name its tests.
+    pub titles: Vec<TextRange>,
+    pub is_test_suite: bool,
+    pub is_test_program: bool,
     /// The first offset at which a comment can stand.
     pub code_start: usize,
 }
@@ -58,6 +62,11 @@ impl Outline {
 
     pub fn is_in_test(&self, offset: usize) -> bool {
         super::is_in(&self.tests, offset)
+    }
+
+    pub fn is_in_comment(&self, offset: usize) -> bool {
+        let begun = self.comments.partition_point(|comment| comment.range.start() <= offset);
+        self.comments[..begun].last().is_some_and(|comment| offset < comment.range.end())
     }
 
     /// Points each block of leading comments at the code right after it, and gives each unit

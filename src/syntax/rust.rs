@@ -190,6 +190,17 @@ fn marks_test(attributes: &str) -> bool {
     })
 }
 
+/// Whether the attributes make a function a test of its own, and not merely test code.
+pub(super) fn marks_case(attributes: &str) -> bool {
+    let names = attributes
+        .split("#[")
+        .skip(1)
+        .filter_map(|it| it.split(['(', ']']).next()?.rsplit("::").next());
+    names
+        .map(str::trim)
+        .any(|name| name.ends_with("test") || name.starts_with("test_") || name == "quickcheck")
+}
+
 /// The outermost capitalised paths in `arguments`, looking through `Box::new`, closures and `.into()`.
 fn values_in<'a>(walker: &Walker<'a>, arguments: Node<'a>, call: Node<'a>, file: &mut File<'a>) {
     walk(arguments, |node| {

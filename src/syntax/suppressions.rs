@@ -1,45 +1,9 @@
-//! `reqlens: ignore[rule] reason` and `reqlens: ignore-file[rule] reason`.
+//! How far a suppression in source code reaches.
 
-use serde::{Deserialize, Serialize};
-
-use super::Outline;
+use super::Unit;
+use super::outline::Outline;
+use crate::model::{Suppression, suppression_in};
 use crate::text::{self, TextRange};
-
-/// One rule named in a suppression comment.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Suppression {
-    pub rule: Box<str>,
-    pub range: TextRange,
-    /// It hides the findings that start in here.
-    pub covers: TextRange,
-}
-
-/// Reads the suppression in the comment at `comment`. Unless it is for the whole file, it covers
-/// the range that `reach` gives.
-pub fn suppression_in(
-    text: &str,
-    comment: TextRange,
-    reach: impl FnOnce() -> TextRange,
-) -> Vec<Suppression> {
-    let parse = || {
-        let (before, rest) = comment.of(text).split_once("reqlens:")?;
-        let (scope, rest) = rest.trim_start().split_once('[')?;
-        let (rules, _reason) = rest.split_once(']')?;
-        let covers = match scope {
-            _ if before.ends_with(['`', '"', '\'']) => return None,
-            "ignore" => reach(),
-            "ignore-file" => TextRange::new(0, text.len()),
-            _ => return None,
-        };
-        let one = |rule: &str| Suppression {
-            rule: rule.into(),
-            range: TextRange::within(text, rule),
-            covers,
-        };
-        Some(rules.split(',').map(str::trim).map(one).collect())
-    };
-    parse().unwrap_or_default()
-}
 
 pub(super) fn find(text: &str, outline: &Outline) -> Vec<Suppression> {
     let comments = outline
@@ -53,10 +17,11 @@ pub(super) fn find(text: &str, outline: &Outline) -> Vec<Suppression> {
                 let unit = outline.owner(comment).map(|id| &outline.units[id]);
                 let below = unit.filter(|unit| unit.range.start() == comment.subject);
                 let last = below.map_or(comment.subject, |unit| unit.name.end());
-                let lines = TextRange::new(
-                    text::line_start(text, comment.range.start()),
-                    text::line_end(text, last),
-                );
+                // A formatter that wraps a signature moves the comment behind it to the last line.
+                let signed = unit.filter(|unit| ends_signature(text, unit, comment.range.start()));
+                let first = signed.map_or(comment.range.start(), |unit| unit.name.start());
+                let lines =
+                    TextRange::new(text::line_start(text, first), text::line_end(text, last));
                 // On any line of a raise, it is for the whole statement.
                 let raises = outline
                     .raises
@@ -69,4 +34,18 @@ pub(super) fn find(text: &str, outline: &Outline) -> Vec<Suppression> {
             })
         })
         .collect()
+}
+
+/// Whether the code before `offset`, on its line, closes the unit's list of parameters.
+fn ends_signature(text: &str, unit: &Unit, offset: usize) -> bool {
+    let Some(head) = text.get(unit.name.end()..offset) else { return false };
+    let mut depth = 0;
+    let closing = head.find(|c| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        c == ')' && depth == 0
+    });
+    let opens_body = |line: &str| line.trim_end().ends_with([':', '{']);
+    closing.is_some_and(|at| {
+        text::lines(&head[at..]).position(opens_body) == Some(text::lines(&head[at..]).count() - 1)
+    })
 }

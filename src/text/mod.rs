@@ -12,13 +12,13 @@ mod words;
 pub mod yaml;
 
 pub use buffer::Buffer;
-pub use encoding::{Encoding, check_size, decode, read, read_with_encoding};
+pub use encoding::{MAX_FILE_BYTES, check_size, decode, edited, is_binary};
 pub use lines::{
     Columns, LineColumn, Text, indentation, line_at, line_end, line_start, lines, next_line_start,
 };
 pub use path::{WorkspacePath, normalize};
-pub use range::{TextEdit, TextRange};
+pub use range::{Location, TextEdit, TextRange};
 pub use words::{
-    counted, identifiers, is_identifier_char, marked_identifiers, nearest, one_line, whole_words,
-    words_of,
+    counted, identifiers, is_identifier_char, listed, marked_identifiers, nearest, one_line,
+    printable, slug, squashed, whole_words, words_of,
 };

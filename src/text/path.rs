@@ -17,6 +17,11 @@ impl WorkspacePath {
         Self::default().join(&relative.to_string_lossy())
     }
 
+    /// A path that is written from the root. `None` if it is absolute or leaves the root.
+    pub fn from_root(written: &str) -> Option<Self> {
+        Self::default().join(written)
+    }
+
     /// Follows a relative path as a user wrote it. `None` if it is absolute or leaves the root.
     pub fn join(&self, written: &str) -> Option<Self> {
         if written.starts_with(['/', '\\'])
@@ -67,9 +72,31 @@ impl WorkspacePath {
 
     /// Whether a folder on the way is, by convention, one of tests or of their input.
     pub fn in_test_folder(&self) -> bool {
-        self.folders().any(|name| matches!(name, "test" | "tests" | "__tests__" | "__mocks__" | "testdata"))
-            // Deeper down, that can be one of the product's own packages.
-            || self.starts_with("fixtures/")
+        // Below Maven's `src/main`, a folder is a package, whatever its name.
+        let own = self.split_once("src/main/").map_or(&**self, |(above, _)| above);
+        let is_for_tests = |name: &str| {
+            matches!(
+                name,
+                "test"
+                    | "tests"
+                    | "__tests__"
+                    | "__mocks__"
+                    | "testdata"
+                    | "unit_test"
+                    | "unit_tests"
+            )
+        };
+        // Deeper down, `fixtures` can be one of the product's own packages.
+        own.rsplit('/').skip(1).any(is_for_tests) || self.starts_with("fixtures/")
+    }
+
+    /// Whether it lies among tests, examples or templates, whose requirements are not the project's.
+    pub fn is_among_samples(&self) -> bool {
+        const WORDS: &str = "example examples sample samples demo demos template templates fixture fixtures \
+            test tests testdata tutorial tutorials snapshots";
+        let is_sample = |word: &str| WORDS.split(' ').any(|known| known.eq_ignore_ascii_case(word));
+        self.in_test_folder()
+            || self.folders().flat_map(|name| name.split(['-', '_', '.'])).any(is_sample)
     }
 
     pub fn absolute(&self, root: &Path) -> PathBuf {

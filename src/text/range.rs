@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::WorkspacePath;
+
 /// A half-open range of bytes. Files are capped far below 4 GiB, so 32 bits suffice.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
@@ -48,6 +50,10 @@ impl TextRange {
     /// Includes the end, where a cursor stands just after a word.
     pub fn touches(self, offset: usize) -> bool {
         self.start() <= offset && offset <= self.end()
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
     }
 
     pub fn overlaps(self, other: Self) -> bool {
@@ -95,5 +101,21 @@ impl TextEdit {
             copied = edit.range.end();
         }
         result + &text[copied..]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Location {
+    pub path: WorkspacePath,
+    pub range: TextRange,
+}
+
+impl Location {
+    pub fn new(path: &WorkspacePath, range: TextRange) -> Self {
+        Self { path: path.clone(), range }
+    }
+
+    pub fn top_of(path: &WorkspacePath) -> Self {
+        Self::new(path, TextRange::default())
     }
 }

@@ -1,5 +1,7 @@
 //! Words in prose: finding, counting and correcting them.
 
+use std::fmt;
+
 pub fn is_identifier_char(c: char) -> bool {
     // Scripts without case set a name against its neighbours with no space between.
     c == '_'
@@ -90,4 +92,33 @@ pub fn counted(count: usize, noun: &str) -> String {
 /// Folds each run of white space into one space.
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The first `most` of `items` with commas between them, and how many more there are.
+pub fn listed<T: fmt::Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// The anchor that GitHub gives a heading.
+pub fn slug(heading: &str) -> String {
+    let kept = heading.chars().filter(|c| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_'));
+    kept.map(|c| if c == ' ' { '-' } else { c }).flat_map(char::to_lowercase).collect()
+}
+
+/// Only the letters and digits, in lower case. Slugs differ between tools in nothing else.
+pub fn squashed(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Without control characters, so that a name from the project cannot steer a terminal.
+pub fn printable(text: &str) -> String {
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+        return text.to_owned();
+    }
+    text.replace(char::is_control, "\u{fffd}")
 }

@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128, xxh3_128_with_seed};
 
 use crate::config::Config;
+use crate::files::Stamp;
 use crate::syntax::FileFacts;
 
 const EXTENSION: &str = "facts";
@@ -44,8 +45,9 @@ impl Cache {
         };
         // Builds of one version can differ, so the program itself is part of the name.
         let program = std::env::current_exe().ok()?;
-        let build = (env!("CARGO_PKG_VERSION"), super::disk::Stamp::of(&program)?, program);
-        let name = xxh3_128(format!("{build:?} {root:?} {config:?}").as_bytes());
+        let build = (env!("CARGO_PKG_VERSION"), Stamp::of(&program)?, program);
+        let name =
+            xxh3_128(format!("{build:?} {root:?} {:?}", config.syntax_settings()).as_bytes());
         let file = folder.join(format!("{name:032x}.{EXTENSION}"));
         let content =
             file.is_file().then(|| std::fs::read(&file).ok()).flatten().unwrap_or_default();

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Role, Snapshot, modules};
-use crate::syntax::{Definition, Family, FileFacts, Origin, RaiseSite, Unit, UnitKind};
+use super::{Role, Snapshot};
+use crate::syntax::{Definition, Family, FileFacts, Origin, RaiseSite, Unit, UnitId, UnitKind};
 use crate::text::WorkspacePath;
 
 impl Snapshot {
@@ -20,14 +20,14 @@ impl Snapshot {
         let family = facts.language.family;
         let is_imported = |found: &(&WorkspacePath, &Definition)| match &site.origin {
             Origin::Nearby => false,
-            Origin::Modules(modules) | Origin::Builtin { wildcards: modules } => {
-                modules.iter().any(|module| modules::provides(family, module, found.0, found.1))
-            }
+            Origin::Modules(modules) | Origin::Builtin { wildcards: modules } => modules
+                .iter()
+                .any(|module| self.imports().provides(family, path, module, found.0, found.1)),
         };
         let is_reachable = |found: &(&WorkspacePath, &Definition)| match &site.origin {
             Origin::Nearby => true,
             Origin::Modules(modules)
-                if modules.iter().any(|module| self.disk.modules.holds(family, module)) =>
+                if modules.iter().any(|module| self.imports().holds(family, path, module)) =>
             {
                 true
             }
@@ -114,20 +114,20 @@ impl Snapshot {
         })
     }
 
-    /// Whether a declaration of this C or C++ function, in any file, is private or has a tag.
-    pub fn is_excused_by_declaration(&self, unit: &Unit) -> bool {
+    /// The declarations of a C or C++ function, in any file, that are private or may have a tag.
+    pub fn telling_declarations<'a>(
+        &'a self,
+        unit: &'a Unit,
+    ) -> impl Iterator<Item = (&'a WorkspacePath, UnitId, &'a Unit)> {
         // One side can be qualified with a namespace that the other stands in.
-        let tail = |unit: &Unit| {
-            unit.symbol
-                .rsplit('.')
-                .take(if unit.kind == UnitKind::Method { 2 } else { 1 })
-                .map(str::to_owned)
-                .collect::<Vec<_>>()
-        };
+        fn tail(unit: &Unit) -> impl Iterator<Item = &str> {
+            unit.symbol.rsplit('.').take(if unit.kind == UnitKind::Method { 2 } else { 1 })
+        }
         let files = self.sources_with(&self.disk.index.declared, unit.short_name());
-        files.flat_map(|(_, _, facts)| facts.telling_declarations()).any(|declared| {
-            declared.short_name() == unit.short_name() && tail(declared) == tail(unit)
-        })
+        let declared = files.flat_map(|(path, _, facts)| {
+            facts.telling_declarations().map(move |(id, it)| (path, id, it))
+        });
+        declared.filter(move |(_, _, declared)| tail(declared).eq(tail(unit)))
     }
 
     /// The sites that raise the project's class `name`, sorted.

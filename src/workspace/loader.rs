@@ -1,32 +1,31 @@
 //! Reads a project from disk, and reads again only what has changed.
 
-use std::collections::BTreeMap;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::iter::Either;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::cache::{self, Cache};
-use super::citations::Layer;
-use super::discovery::Discovery;
-use super::disk::{Built, Index, Stamp};
-use super::modules::Modules;
-use super::{Disk, Listing, Problem, Role, Source, scope};
-use crate::catalogue::needs_json;
-use crate::config::{self, Overrides};
-use crate::sphinx;
-use crate::syntax::{Language, Reparser};
+use super::disk::Index;
+use super::settings::{config_in, read_config};
+use super::{Disk, Overrides, Role, Snapshot, Source, scope};
+use crate::config::{self, Config};
+use crate::files::{self, Files, Listing, Stamp, Tree};
+use crate::formats::{Builds, Shelves, Survey};
+use crate::problem::{Cause, Problem};
+use crate::syntax::{Family, Language, Reparser};
 use crate::text::{self, WorkspacePath};
 
 const MAX_POLLED: usize = 256;
+const VIDEO: Role = Role::Unchecked("it is a binary file");
 
 pub struct Loader {
-    overrides: Overrides,
     disk: Disk,
-    /// The needs.json that was last tried, and the error if it did not load.
-    attempt: Option<(PathBuf, Option<Stamp>, Option<String>)>,
+    /// Settings that take the place of the config file's.
+    fixed_config: Option<Config>,
     /// Source files that `Disk::sources` lacks or has in an older state.
     unread: Vec<(WorkspacePath, &'static Language)>,
     /// What no watch reports on, as it was at the last survey.
@@ -38,14 +37,25 @@ pub struct Loader {
 impl Loader {
     /// `root` is canonical.
     pub fn new(root: PathBuf, overrides: Overrides) -> Self {
-        Self {
+        Self::from(Disk { overrides, files: Files::at(root), ..Disk::default() })
+    }
+
+    fn from(disk: Disk) -> Self {
+        Self { disk, fixed_config: None, unread: Vec::new(), polled: Vec::new(), cache: None }
+    }
+
+    /// Loads the project from another tree, just as the present was loaded. What is the same in
+    /// both is taken from `now`, and is not read again.
+    pub fn past(now: &Snapshot, tree: Tree, config: Config, builds: Builds) -> Disk {
+        let overrides = Overrides { builds, no_cache: true, ..now.overrides().clone() };
+        let files = now.disk.files.in_tree(tree);
+        let disk = Disk {
             overrides,
-            disk: Disk { root, ..Disk::default() },
-            attempt: None,
-            unread: Vec::new(),
-            polled: Vec::new(),
-            cache: None,
-        }
+            files,
+            assumes_catalogue: now.has_catalogue(),
+            ..Disk::clone(&now.disk)
+        };
+        Self { fixed_config: Some(config), ..Self::from(disk) }.load()
     }
 
     pub fn disk(&self) -> &Disk {
@@ -56,35 +66,6 @@ impl Loader {
         self.survey(&FxHashSet::default(), |_| {});
         self.read_sources(usize::MAX);
         self.disk
-    }
-
-    /// Reads anew the files that `disk.past` has, in a disk whose listing is that of the past.
-    pub(super) fn read_past(mut disk: Disk) -> Disk {
-        let past = disk.past.clone();
-        disk.modules = Arc::new(Modules::new(&disk.root, &disk.listing.files));
-        Arc::make_mut(&mut disk.sources).retain(|path, _| !past.contains_key(path));
-        if let Some(built) = &mut disk.built {
-            built.layer =
-                Arc::new(Layer::new(built.layer.catalogue.clone(), &disk.root, &disk.listing));
-        }
-        disk.settled = Some(Arc::default());
-        let existed = past.iter().filter(|(_, text)| text.is_some());
-        let unread = existed
-            .filter_map(|(path, _)| Some((path.clone(), Language::of_extension(path.extension())?)))
-            .collect();
-        let mut loader = Self {
-            overrides: Overrides::default(),
-            disk,
-            attempt: None,
-            unread,
-            polled: Vec::new(),
-            cache: None,
-        };
-        loader
-            .disk
-            .read_documents(&|path, stamp| stamp.is_some() && !past.contains_key(path), true);
-        loader.read_sources(usize::MAX);
-        loader.disk
     }
 
     /// Loads all but the source files.
@@ -98,97 +79,92 @@ impl Loader {
     /// `listed` sees the disk before any requirement is read.
     pub(super) fn survey(&mut self, touched: &FxHashSet<PathBuf>, listed: impl FnOnce(&Disk)) {
         let before = self.disk.clone();
+        self.disk.obstacles.clear();
+        self.read_settings();
+        self.list();
         let disk = &mut self.disk;
-        disk.problems.clear();
-        match config::load(&disk.root, &self.overrides) {
-            Ok(config) if config != *disk.config => disk.config = Arc::new(config),
-            Ok(_) => {}
-            Err(error) => disk.problems.push(Problem::Config(format!("{error:#}"))),
+        let Disk { files, config, overrides, .. } = &disk.clone();
+        let is_current = |path: &Path, stamp: Option<Stamp>| {
+            !touched.contains(path) && stamp.is_some() && stamp == files.tree().stamp(path)
+        };
+        let survey = Survey { files, config, builds: &overrides.builds };
+        disk.shelves = Shelves::find(&survey);
+        disk.settled = Some(Arc::default());
+        listed(disk);
+        let mut earlier = before.shelves;
+        if (&config.markdown, &config.needs) != (&before.config.markdown, &before.config.needs) {
+            earlier.forget_documents();
         }
-        disk.config_file = config::file_of(&disk.root, &self.overrides);
-        let mut listing = Listing::read(&disk.root, disk.config_file.is_some());
+        let files_changed = files.listing().files != before.files.listing().files;
+        disk.shelves.read(&survey, &earlier, &is_current, files_changed);
+        disk.obstacles.extend(disk.shelves.obstacles().cloned());
+        let reads_as_before = config.syntax_settings() == before.config.syntax_settings();
+        self.sort_sources(&|path, stamp| reads_as_before && is_current(path, stamp));
+    }
+
+    /// If the config cannot be read, the one from before stays.
+    fn read_settings(&mut self) {
+        let disk = &mut self.disk;
+        let found = || config_in(disk.files.tree(), disk.files.root());
+        disk.config_file = disk.overrides.config.clone().or_else(found);
+        let read = || read_config(&disk.files, disk.config_file.as_deref(), &disk.overrides);
+        match self.fixed_config.clone().map_or_else(read, Ok) {
+            Ok(config) => disk.config = Arc::new(config),
+            Err(problem) => disk.obstacles.push(problem.because(Cause::Config)),
+        }
+    }
+
+    fn list(&mut self) {
+        let disk = &mut self.disk;
+        let (root, tree) = (&disk.files.root().to_owned(), &disk.files.tree().clone());
+        let mut listing =
+            Listing::read(&disk.files, disk.config_file.is_some(), disk.config.include.as_ref());
         if let Some(limit) = listing.exceeded {
-            let root = disk.root.display();
-            disk.problems.push(Problem::TooLarge(format!("{root} holds over {limit} files and folders\nhelp: run reqlens in one project, or name it with `--root DIR`")));
+            let message = format!("{} holds over {limit} files and folders", root.display());
+            let help = "run reqlens in one project, or name it with `--root DIR`";
+            disk.obstacles.push(Problem::new(message, help).because(Cause::TooLarge));
             listing = Listing::default();
         }
         // A root that is gone takes its watch along.
         let is_lost = listing.unreadable.iter().any(|(path, _)| path.is_empty());
         let outside =
             listing.outside.iter().take(MAX_POLLED).map(|path| (path.clone(), Stamp::of(path)));
-        self.polled = outside.chain(is_lost.then(|| (disk.root.clone(), None))).collect();
-        disk.listing = Arc::new(listing);
-        disk.has_manifest = disk.root.join(super::MANIFEST).symlink_metadata().is_ok();
-        disk.opsx_ignore =
-            super::listing::read_ignore_file(&disk.root, &disk.root.join(".opsx-ignore"));
-        disk.sdk_ignore =
-            super::listing::read_ignore_file(&disk.root, &disk.root.join(".sdk-parse-ignore"));
-        let own_files: Vec<_> = disk
-            .listing
-            .files
-            .iter()
-            .filter(|file| {
-                scope::why_left_out(file, &config::Config::default(), &disk.listing).is_none()
-            })
-            .cloned()
-            .collect();
-        let projects = sphinx::discover(&disk.root, &own_files);
-        if projects != *disk.sphinx {
-            disk.sphinx = Arc::new(projects);
-        }
-        disk.discovery = Arc::new(Discovery::run(
-            &disk.root,
-            &disk.config,
-            &self.overrides,
-            &disk.listing,
-            &disk.sphinx,
-        ));
+        self.polled = outside.chain(is_lost.then(|| (root.clone(), None))).collect();
+        disk.files = disk.files.with_listing(listing);
+        disk.imports = Arc::default();
+        disk.has_manifest = tree.has_entry(&root.join(super::MANIFEST));
+        disk.opsx_ignore = files::read_ignore_file(tree, root, &root.join(".opsx-ignore"));
+        disk.sdk_ignore = files::read_ignore_file(tree, root, &root.join(".sdk-parse-ignore"));
+    }
 
-        let files_changed = disk.listing.files != before.listing.files;
-        disk.modules = Arc::new(Modules::new(&disk.root, &disk.listing.files));
-        let settings_changed = !Arc::ptr_eq(&disk.config, &before.config)
-            || !Arc::ptr_eq(&disk.sphinx, &before.sphinx);
-        let is_current = |path: &WorkspacePath, stamp: Option<Stamp>| {
-            let absolute = path.absolute(&before.root);
-            !settings_changed
-                && !touched.contains(&absolute)
-                && stamp.is_some()
-                && stamp == Stamp::of(&absolute)
-        };
-        disk.settled = Some(Arc::default());
-        listed(disk);
-        let mut other = disk.clone();
-        rayon::join(
-            || self.read_catalogue(touched, files_changed),
-            || other.read_documents(&is_current, files_changed),
-        );
-        let disk = &mut self.disk;
-        (disk.documents, disk.written, disk.specs) = (other.documents, other.written, other.specs);
-        // Inside another directive, such as `only`, a need may be left out on purpose.
-        let written =
-            disk.written.catalogue.all().par_iter().filter(|need| {
-                need.written().is_some_and(|written| written.directive.is_top_level())
-            });
-        disk.lacks_written_needs = disk
-            .built_catalogue()
-            .is_some_and(|built| written.any(|need| built.with_id(&need.id).is_empty()));
-        let mut kept = BTreeMap::new();
-        self.unread.clear();
-        for path in &disk.listing.files {
-            let Some(language) = Language::of_extension(path.extension()) else { continue };
-            match disk.sources.get(path).filter(|source| is_current(path, source.stamp)) {
+    /// Keeps the sources that have not changed, and lists the others as unread.
+    fn sort_sources(&mut self, is_current: &(dyn Fn(&Path, Option<Stamp>) -> bool + Sync)) {
+        let disk = &self.disk;
+        let sort = |path: &WorkspacePath| {
+            let language = scope::language_of(disk, path)?;
+            let known = disk
+                .sources
+                .get(path)
+                .filter(|it| is_current(&path.absolute(disk.files.root()), it.stamp));
+            Some(match known {
                 Some(source) => {
-                    let says_generated = source.facts.as_ref().is_ok_and(|facts| facts.generated);
-                    let role =
-                        Role::of(path, language, says_generated, &disk.config, &disk.listing);
-                    kept.insert(path.clone(), Source { role, ..source.clone() });
+                    let role = if source.role == VIDEO {
+                        VIDEO
+                    } else {
+                        Role::of(disk, path, language, source.facts.as_deref().ok())
+                    };
+                    Either::Left((path.clone(), Source { role, ..source.clone() }))
                 }
-                None => self.unread.push((path.clone(), language)),
-            }
-        }
-        let is_from_scratch = kept.is_empty() && !self.overrides.no_cache;
-        self.cache = is_from_scratch.then(|| Cache::open(&disk.root, &disk.config)).flatten();
-        disk.sources = Arc::new(kept);
+                None => Either::Right((path.clone(), language)),
+            })
+        };
+        let kept: Vec<_>;
+        (kept, self.unread) =
+            disk.files.listing().files.par_iter().filter_map(sort).partition_map(|it| it);
+        let is_from_scratch = kept.is_empty() && !disk.overrides.no_cache;
+        self.cache =
+            if is_from_scratch { Cache::open(disk.files.root(), &disk.config) } else { None };
+        self.disk.sources = Arc::new(kept.into_iter().collect());
     }
 
     /// Reads up to `count` source files, and says whether that was all.
@@ -220,7 +196,7 @@ impl Loader {
         if names.is_empty() {
             return false;
         }
-        let root = &self.disk.root;
+        let files = &self.disk.files;
         let escaped: Vec<String> = names.iter().map(|name| regex::escape(name)).collect();
         let definition = format!(
             r"(?-u:\b)(?:(?:class|struct|enum|interface|type|record|function|as)[ \t][^\n(:]*?(?:{0})(?-u:\b)|(?:{0})[ \t]*[=,])",
@@ -228,7 +204,10 @@ impl Loader {
         );
         let definition = regex::bytes::Regex::new(&definition).ok();
         let mention = aho_corasick::AhoCorasick::new(names.iter().map(|name| name.as_bytes())).ok();
-        let may_define = |(path, _): &(WorkspacePath, _)| {
+        let may_define = |(path, language): &(WorkspacePath, &Language)| {
+            if language.family == Family::Plain {
+                return false;
+            }
             let matches = |text: String| {
                 let declares = || {
                     path.extension().starts_with('h')
@@ -237,7 +216,7 @@ impl Loader {
                 declares()
                     || definition.as_ref().is_none_or(|regex| regex.is_match(text.as_bytes()))
             };
-            let text = text::read(&path.absolute(root));
+            let text = files.saved(path);
             text.is_ok_and(|text| {
                 mention.as_ref().is_none_or(|it| it.is_match(&text)) && matches(text)
             })
@@ -257,13 +236,12 @@ impl Loader {
 
     /// Whether needs.json, or a file that is not watched, differs from when it was last read.
     pub(super) fn has_changed(&self) -> bool {
-        let catalogue = self.attempt.iter().map(|(path, stamp, _)| (path, stamp));
-        let mut all = catalogue.chain(self.polled.iter().map(|(path, stamp)| (path, stamp)));
-        all.any(|(path, stamp)| *stamp != Stamp::of(path))
+        self.disk.shelves.has_changed_import(self.disk.files.tree())
+            || self.polled.iter().any(|(path, stamp)| *stamp != Stamp::of(path))
     }
 
     pub(super) fn config_override(&self) -> Option<&Path> {
-        self.overrides.config.as_deref()
+        self.disk.overrides.config.as_deref()
     }
 
     fn add_sources(&mut self, batch: Vec<(WorkspacePath, &'static Language)>) {
@@ -276,53 +254,6 @@ impl Loader {
         Arc::make_mut(&mut self.disk.sources)
             .extend(read.into_iter().map(|(source, path)| (path, source)));
     }
-
-    fn read_catalogue(&mut self, touched: &FxHashSet<PathBuf>, files_changed: bool) {
-        let disk = &mut self.disk;
-        let last_good = disk.built.as_ref().map(|built| built.path.clone());
-        let Some(path) = disk.discovery.chosen.clone().or(last_good) else { return };
-        let (name, stamp) = (disk.display(&path), Stamp::of(&path));
-        let is_known =
-            self.attempt.as_ref().is_some_and(|tried| (&tried.0, tried.1) == (&path, stamp))
-                && !touched.contains(&path);
-        let mut fresh = None;
-        if !is_known {
-            let loaded = needs_json::read(&path, &name);
-            self.attempt = Some((
-                path.clone(),
-                stamp,
-                loaded.as_ref().err().map(|error| format!("{error:#}")),
-            ));
-            fresh = loaded.ok();
-        }
-        let layer = |catalogue| Arc::new(Layer::new(catalogue, &disk.root, &disk.listing));
-        if let Some(loaded) = fresh {
-            disk.built = Some(Built {
-                path,
-                name: name.clone(),
-                fields: Arc::new(loaded.fields),
-                layer: layer(Arc::new(loaded.catalogue)),
-            });
-        } else if let Some(built) = disk.built.as_mut().filter(|_| files_changed) {
-            built.layer = layer(built.layer.catalogue.clone());
-        }
-        match self.attempt.as_ref().and_then(|tried| tried.2.as_ref()) {
-            Some(_) if stamp.is_none() => {
-                let cure = if disk.discovery.stated {
-                    "build the docs, or correct the path"
-                } else {
-                    "build the docs again"
-                };
-                disk.problems.push(Problem::MissingCatalogue(format!(
-                    "{name} does not exist\nhelp: {cure}"
-                )));
-            }
-            Some(error) => disk
-                .problems
-                .push(Problem::BrokenCatalogue(format!("{error}\nhelp: build the docs again"))),
-            None => {}
-        }
-    }
 }
 
 fn read_source(
@@ -331,22 +262,40 @@ fn read_source(
     language: &'static Language,
     cache: Option<&Cache>,
 ) -> Source {
-    let stamp = Stamp::of(&path.absolute(&disk.root));
-    let text = disk.read(path);
-    // Only these extensions are also those of a binary format, MPEG's.
-    let is_video = matches!(path.extension(), "ts" | "mts" | "MTS" | "TS")
-        && text.as_ref().is_err_and(|error| error.kind() == ErrorKind::InvalidData);
-    let key = cache.and(text.as_ref().ok()).map_or(0, |text| cache::key(path, text));
+    let (stamp, text) = (disk.files.stamp(path), read_text(disk, path, language));
+    let is_binary = text.as_ref().is_err_and(|error| error.kind() == ErrorKind::InvalidData);
+    let key = text.as_ref().map_or(0, |text| cache::key(path, text));
     let analyse = |text: String| match cache.and_then(|cache| cache.get(key)) {
         Some(facts) => Ok(facts),
         None => language.analyse(path, &text, &disk.config, &mut Reparser::default()),
     };
     let facts = text.map_err(|error| error.to_string()).and_then(analyse).map(Arc::new);
-    let says_generated = facts.as_ref().is_ok_and(|facts| facts.generated);
-    let role = if is_video {
-        Role::Unchecked("it is a binary file")
+    let role = if is_binary && is_video(disk, path) {
+        VIDEO
     } else {
-        Role::of(path, language, says_generated, &disk.config, &disk.listing)
+        Role::of(disk, path, language, facts.as_deref().ok())
     };
-    Source { facts, role, key, stamp }
+    Source { facts, role, language, key, stamp }
+}
+
+/// A file that is only searched for tags has none if it is binary, large or no file at all.
+fn read_text(disk: &Disk, path: &WorkspacePath, language: &Language) -> io::Result<String> {
+    const MAX_PLAIN_BYTES: u64 = 2 << 20;
+    if language.family != Family::Plain {
+        return disk.files.saved(path);
+    }
+    let bytes = disk
+        .files
+        .tree()
+        .bytes(&path.absolute(disk.files.root()), MAX_PLAIN_BYTES)
+        .unwrap_or_default();
+    Ok(if text::is_binary(&bytes) { String::new() } else { text::decode(bytes) })
+}
+
+/// TypeScript shares two extensions with MPEG. Text in UTF-16 looks binary too, but has few high bytes.
+fn is_video(disk: &Disk, path: &WorkspacePath) -> bool {
+    let bytes = || disk.files.tree().bytes(&path.absolute(disk.files.root()), text::MAX_FILE_BYTES);
+    matches!(path.extension(), "ts" | "mts" | "MTS" | "TS")
+        && bytes()
+            .is_ok_and(|bytes| bytes.iter().any(|&byte| !byte.is_ascii() || (1..9).contains(&byte)))
 }

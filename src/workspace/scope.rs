@@ -1,26 +1,10 @@
-//! Which files the rules report on.
+//! Which files are product code, which are tests, and which are left out.
 
-use super::Listing;
+use super::Disk;
 use crate::config::Config;
-use crate::syntax::Language;
+use crate::files::Listing;
+use crate::syntax::{Family, FileFacts, Language};
 use crate::text::WorkspacePath;
-
-const NOT_WRITTEN_HERE: [&str; 12] = [
-    "dist",
-    "_static",
-    "vendor",
-    "vendored",
-    "_vendor",
-    "third_party",
-    "third-party",
-    "thirdparty",
-    "3rdparty",
-    "generated",
-    "_generated",
-    "__generated__",
-];
-
-const VENDORED: &str = "it is vendored or generated";
 
 const GENERATED_ENDINGS: [&str; 8] =
     ["_pb2.py", "_pb2_grpc.py", ".pb.go", ".pb.cc", ".pb.h", ".min.js", ".bundle.js", ".d.ts"];
@@ -29,57 +13,72 @@ const GENERATED_ENDINGS: [&str; 8] =
 pub enum Role {
     Product,
     Test,
-    /// It only lends its class definitions. The reason fits after "not checked:".
+    /// It wants no requirement, and its tags count. The reason fits after "not checked:".
+    Auxiliary(&'static str),
+    /// It only lends its class definitions. The reason fits there too.
     Unchecked(&'static str),
 }
 
 impl Role {
-    pub const VENDORED: Self = Self::Unchecked(VENDORED);
+    pub const VENDORED: Self = Self::Unchecked("it is vendored or generated");
     pub const GENERATED: Self = Self::Unchecked("it is generated");
 
+    /// `facts` is `None` if the file could not be analysed.
     pub(super) fn of(
+        disk: &Disk,
         path: &WorkspacePath,
         language: &Language,
-        says_generated: bool,
-        config: &Config,
-        listing: &Listing,
+        facts: Option<&FileFacts>,
     ) -> Self {
-        let is_test = Self::is_test(path, language, config);
-        if let Some(reason) = why_left_out(path, config, listing) {
-            return Self::Unchecked(reason);
+        let (config, listing) = (&*disk.config, disk.files.listing());
+        if config.exclude.matches(path) {
+            return Self::Unchecked("`exclude` matches it");
         }
-        let asked_for =
-            config.include.as_ref().is_some_and(|include| include.spells_out(path.file_name()));
-        if !asked_for
-            && (says_generated || GENERATED_ENDINGS.iter().any(|ending| path.ends_with(ending)))
+        if listing.is_in_nested_project(path) {
+            return Self::Unchecked("it belongs to a project with its own reqlens.toml");
+        }
+        if config.is_vendored(path) {
+            return Self::VENDORED;
+        }
+        if !config.asks_for(path.file_name())
+            && let Some(role) = Self::of_tool(path, facts, listing)
         {
-            return Self::GENERATED;
+            return role;
         }
-        let beside =
-            |name: &str| path.parent().join(name).is_some_and(|page| listing.has_file(&page));
-        if !asked_for
-            && path.file_name() == "conf.py"
+        let holds_cases = config.tests.is_none() && facts.is_some_and(|facts| facts.is_test_suite);
+        if holds_cases || Self::is_test(path, language, config) {
+            return Self::Test;
+        }
+        match &config.include {
+            Some(include) if !include.matches(path) => {
+                Self::Unchecked("`include` does not match it")
+            }
+            _ if language.family == Family::Plain => Self::Auxiliary("reqlens reads only its tags"),
+            _ => Self::Product,
+        }
+    }
+
+    /// The role of a file that a tool writes or reads.
+    fn of_tool(path: &WorkspacePath, facts: Option<&FileFacts>, listing: &Listing) -> Option<Self> {
+        let beside = |name: &str| path.parent().join(name).is_some_and(|it| listing.has_file(&it));
+        if facts.is_some_and(|facts| facts.generated)
+            || GENERATED_ENDINGS.iter().any(|it| path.ends_with(it))
+        {
+            return Some(Self::GENERATED);
+        }
+        if path.file_name() == "conf.py"
             && ["index.rst", "index.md", "source/index.rst", "source/index.md"]
                 .into_iter()
                 .any(beside)
         {
-            return Self::Unchecked("it configures Sphinx");
+            return Some(Self::Unchecked("it configures Sphinx"));
         }
         // `webpack.config.js`, `.eslintrc.js`, `build.rs`
-        let configures_tool = path.stem().ends_with(".config")
-            && !path.folders().any(|name| name == "src")
+        let configures_tool = (path.stem().ends_with(".config")
+            && !path.folders().any(|name| name == "src"))
             || path.stem().starts_with('.')
             || (path.file_name() == "build.rs" && beside("Cargo.toml"));
-        if !asked_for && configures_tool {
-            return Self::Unchecked("it configures a tool");
-        }
-        match &config.include {
-            _ if is_test => Self::Test,
-            Some(include) if !include.matches(path) => {
-                Self::Unchecked("`include` does not match it")
-            }
-            _ => Self::Product,
-        }
+        configures_tool.then_some(Self::Unchecked("it configures a tool"))
     }
 
     pub fn is_test(path: &WorkspacePath, language: &Language, config: &Config) -> bool {
@@ -89,26 +88,17 @@ impl Role {
         }
     }
 
+    /// Whether its tags are read and reported on.
     pub fn is_checked(self) -> bool {
         !matches!(self, Self::Unchecked(_))
     }
 }
 
-/// What leaves out source files and documents alike.
-pub(super) fn why_left_out(
-    path: &WorkspacePath,
-    config: &Config,
-    listing: &Listing,
-) -> Option<&'static str> {
-    let asked_for =
-        |name: &str| config.include.as_ref().is_some_and(|include| include.spells_out(name));
-    if config.exclude.matches(path) {
-        Some("`exclude` matches it")
-    } else if listing.nested_projects.iter().any(|nested| path.inside(nested).is_some()) {
-        Some("it belongs to a project with its own reqlens.toml")
-    } else if path.folders().any(|name| NOT_WRITTEN_HERE.contains(&name) && !asked_for(name)) {
-        Some(VENDORED)
-    } else {
-        None
-    }
+/// The language of a file that is read as a source. Of a file in no language that reqlens parses,
+/// only the tags matter, so one that is left out is not read at all.
+pub(super) fn language_of(disk: &Disk, path: &WorkspacePath) -> Option<&'static Language> {
+    Language::of_extension(path.extension()).or_else(|| {
+        let plain = Language::plain_for(path)?;
+        (!disk.is_document(path) && Role::of(disk, path, plain, None).is_checked()).then_some(plain)
+    })
 }

@@ -1,80 +1,71 @@
-//! The disk with the open files laid over it.
+//! The saved files with the open ones laid over them.
 
+use std::any::Any;
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::citations::Layer;
+use aho_corasick::AhoCorasick;
+use ignore::gitignore::Gitignore;
+use rayon::prelude::*;
+
 use super::derived::Derived;
 use super::disk::Postings;
-use super::tags::TagIndex;
-use super::{ChainPart, Disk, MANIFEST, Role, Source, scope};
-use crate::catalogue::{Catalogue, Document, Requirement};
-use crate::config::{Config, Markup};
-use crate::syntax::{Family, FileFacts, Language, Reparser};
+use super::imports::Imports;
+use super::{ChainPart, Disk, MANIFEST, Overrides, Role, Source, cache};
+use crate::config::Config;
+use crate::files::{Files, Listing};
+use crate::formats::{Edition, Library};
+use crate::model::Document;
+use crate::problem::{Obstacle, Problem};
+use crate::syntax::{Family, FileFacts, RaiseSite, Unit};
 use crate::text::{Text, WorkspacePath};
 
 /// One immutable state of a project. Cheap to clone.
 #[derive(Clone)]
 pub struct Snapshot {
-    pub disk: Arc<Disk>,
+    pub(super) disk: Arc<Disk>,
     pub(super) open: Arc<BTreeMap<WorkspacePath, OpenFile>>,
-    /// The needs in the open documents.
-    pub(super) open_needs: Arc<Layer>,
-    pub(super) open_specs: Arc<Layer>,
-    pub(super) tag_index: Arc<OnceLock<TagIndex>>,
+    files: Files,
+    library: Arc<Library>,
     derived: Arc<Derived>,
+    /// These outlive any edit.
+    of_disk: Arc<Derived>,
+    /// These outlive edits to source files.
+    of_library: Arc<Derived>,
     /// For each part of the chain; they outlive edits to files that are not in it.
-    chain: [Arc<Derived>; 2],
+    of_chain: [Arc<Derived>; 2],
 }
 
 #[derive(Clone)]
-pub struct OpenFile {
-    text: Arc<Text>,
-    source: Option<Source>,
-    document: Option<Arc<Document>>,
+pub(super) struct OpenFile {
+    pub text: Arc<Text>,
+    pub source: Option<Source>,
 }
 
-/// Owns the open files of a project, and analyses each again only when it has to.
-#[derive(Default)]
-pub struct OpenFiles {
-    files: BTreeMap<WorkspacePath, Tracked>,
-    last: Option<Snapshot>,
-}
-
-struct Tracked {
-    text: Arc<Text>,
-    parser: Reparser,
-}
-
-impl OpenFiles {
-    pub fn set(&mut self, path: &WorkspacePath, text: Arc<Text>) {
-        let parser = self.files.remove(path).map(|tracked| tracked.parser).unwrap_or_default();
-        self.files.insert(path.clone(), Tracked { text, parser });
+impl Snapshot {
+    /// The saved files alone, as a command sees them.
+    pub fn of(disk: impl Into<Arc<Disk>>) -> Self {
+        Self::new(disk.into(), BTreeMap::new(), Edition::Built, None)
     }
 
-    pub fn close(&mut self, path: &WorkspacePath) {
-        self.files.remove(path);
-    }
-
-    pub fn snapshot(&mut self, disk: &Arc<Disk>) -> Snapshot {
-        let last = self.last.take().filter(|last| Arc::ptr_eq(&last.disk, disk));
-        let mut open = BTreeMap::new();
-        for (path, tracked) in &mut self.files {
-            let known = last
-                .as_ref()
-                .and_then(|last| last.open.get(path))
-                .filter(|file| Arc::ptr_eq(&file.text, &tracked.text));
-            open.insert(
-                path.clone(),
-                known.cloned().unwrap_or_else(|| tracked.analyse(path, disk)),
-            );
-        }
-        let documents = |files: &BTreeMap<WorkspacePath, OpenFile>| {
-            files
-                .values()
-                .filter_map(|file| file.document.as_ref().map(Arc::as_ptr))
-                .collect::<Vec<_>>()
-        };
+    /// `last` is an earlier state of the same disk, whose results stay where they still hold.
+    pub(super) fn new(
+        disk: Arc<Disk>,
+        open: BTreeMap<WorkspacePath, OpenFile>,
+        edition: Edition,
+        last: Option<&Self>,
+    ) -> Self {
+        let buffers: BTreeMap<_, _> =
+            open.iter().map(|(path, file)| (path.clone(), file.text.clone())).collect();
+        let library = Library::new(
+            &disk.shelves,
+            &disk.files,
+            &disk.config,
+            edition,
+            &buffers,
+            last.map(|it| &it.library),
+        );
         let unchanged = |matters: &dyn Fn(&WorkspacePath) -> bool| {
             let texts = |files: &BTreeMap<WorkspacePath, OpenFile>| {
                 let files = files.iter().filter(|(path, _)| matters(path));
@@ -82,104 +73,124 @@ impl OpenFiles {
                     .map(|(path, file)| (path.clone(), Arc::as_ptr(&file.text)))
                     .collect::<Vec<_>>()
             };
-            last.as_ref().filter(|last| texts(&last.open) == texts(&open))
+            last.filter(|last| texts(&last.open) == texts(&open))
         };
-        let (tag_index, derived) = unchanged(&|_| true)
-            .map(|last| (last.tag_index.clone(), last.derived.clone()))
-            .unwrap_or_default();
-        let chain = [ChainPart::Whole, ChainPart::Server].map(|part| {
+        let derived = unchanged(&|_| true).map(|last| last.derived.clone()).unwrap_or_default();
+        let of_chain = [ChainPart::Whole, ChainPart::Server].map(|part| {
             let last = unchanged(&|path| disk.is_in_chain(path, part));
-            last.map(|last| last.chain[part as usize].clone()).unwrap_or_default()
+            last.map(|last| last.of_chain[part as usize].clone()).unwrap_or_default()
         });
-        let layer = |is_wanted: fn(&Requirement) -> bool| {
-            let needs =
-                open.values().flat_map(|file| &file.document).flat_map(|document| &document.needs);
-            let catalogue = Catalogue::new(needs.filter(|need| is_wanted(need)).cloned().collect());
-            Arc::new(Layer::new(Arc::new(catalogue), &disk.root, &disk.listing))
-        };
-        let (open_needs, open_specs) =
-            match last.filter(|last| documents(&last.open) == documents(&open)) {
-                Some(last) => (last.open_needs, last.open_specs),
-                None => (layer(|need| need.spec.is_none()), layer(Requirement::is_current_spec)),
-            };
-        self.last
-            .insert(Snapshot {
-                disk: disk.clone(),
-                open: Arc::new(open),
-                open_needs,
-                open_specs,
-                tag_index,
-                derived,
-                chain,
-            })
-            .clone()
-    }
-}
-
-impl Tracked {
-    fn analyse(&mut self, path: &WorkspacePath, disk: &Disk) -> OpenFile {
-        let admitted = disk.listing.admits(path);
-        let source =
-            Language::of_extension(path.extension()).filter(|_| admitted).map(|language| {
-                let facts = language.analyse(path, &self.text, &disk.config, &mut self.parser);
-                let tree =
-                    self.parser.tree().filter(|_| language.family == Family::Script).cloned();
-                let facts = facts.map(|facts| Arc::new(FileFacts { tree, ..facts }));
-                let says_generated = facts.as_ref().is_ok_and(|facts| facts.generated);
-                Source {
-                    facts,
-                    role: Role::of(path, language, says_generated, &disk.config, &disk.listing),
-                    stamp: None,
-                    key: 0,
-                }
-            });
-        let is_new_page = || {
-            admitted
-                && disk.builds(path)
-                && scope::why_left_out(path, &disk.config, &disk.listing).is_none()
-        };
-        let counts = disk.documents.get(path).map_or_else(is_new_page, |page| page.counts);
-        let markup = Markup::of_extension(path.extension()).filter(|_| counts);
-        let document =
-            markup.map(|markup| Arc::new(disk.parse_document(path, self.text.clone(), markup)));
-        OpenFile { text: self.text.clone(), source, document }
-    }
-}
-
-impl Snapshot {
-    pub fn of(disk: Disk) -> Self {
-        OpenFiles::default().snapshot(&Arc::new(disk))
+        let of_library =
+            last.filter(|it| Arc::ptr_eq(&it.library, &library)).map(|it| it.of_library.clone());
+        let (files, of_library) =
+            (disk.files.with_buffers(buffers), of_library.unwrap_or_default());
+        let of_disk = last.map(|last| last.of_disk.clone()).unwrap_or_default();
+        Self { disk, open: Arc::new(open), files, library, derived, of_disk, of_library, of_chain }
     }
 
-    /// The same open files, as they were analysed, on a disk with other requirements.
-    pub fn on(&self, disk: Disk) -> Self {
-        Self { open: self.open.clone(), ..Self::of(disk) }
+    /// The same open files, with only those imported requirements that hold one of `words`, and no
+    /// saved document. That is far quicker than loading a large build.
+    pub fn with_imports_mentioning(&self, words: &[&str]) -> Option<Self> {
+        let shelves = self
+            .disk
+            .shelves
+            .with_imports_mentioning(&self.disk.files, &AhoCorasick::new(words).ok()?)?;
+        let disk = Arc::new(Disk { shelves, ..Disk::clone(&self.disk) });
+        Some(Self::new(disk, BTreeMap::clone(&self.open), self.library.edition(), None))
+    }
+
+    /// The files that hold requirements and are no documents.
+    pub fn import_paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.disk.shelves.import_paths()
+    }
+
+    /// Whether a document holds one of `words`. It need not have been read yet.
+    pub fn any_document_mentions(&self, words: &[String]) -> bool {
+        let Ok(words) = AhoCorasick::new(words) else { return true };
+        let pages = self.listing().files.par_iter().filter(|path| self.disk.is_document(path));
+        words.patterns_len() > 0
+            && pages.any(|path| self.files.saved(path).is_ok_and(|it| words.is_match(&it)))
+    }
+
+    pub fn root(&self) -> &Path {
+        self.files.root()
+    }
+
+    /// The name of the root's folder.
+    pub fn name(&self) -> String {
+        self.root().file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn files(&self) -> &Files {
+        &self.files
+    }
+
+    pub fn listing(&self) -> &Listing {
+        self.files.listing()
+    }
+
+    pub fn library(&self) -> &Library {
+        &self.library
     }
 
     pub fn config(&self) -> &Config {
         &self.disk.config
     }
 
+    pub fn config_file(&self) -> Option<&Path> {
+        self.disk.config_file.as_deref()
+    }
+
+    pub fn overrides(&self) -> &Overrides {
+        &self.disk.overrides
+    }
+
+    /// What keeps the project from being checked as it is.
+    pub fn obstacle(&self) -> Option<&Obstacle> {
+        self.disk.obstacles.first()
+    }
+
+    /// Whether every source file has been read.
+    pub fn is_complete(&self) -> bool {
+        self.disk.is_complete()
+    }
+
+    pub fn has_catalogue(&self) -> bool {
+        struct HasCatalogue(bool);
+        self.disk.assumes_catalogue
+            || self.derived_from_library(|| HasCatalogue(self.library.has_catalogue())).0
+    }
+
+    pub fn has_manifest(&self) -> bool {
+        self.disk.has_manifest || self.is_open(MANIFEST)
+    }
+
+    pub fn has_chain(&self) -> bool {
+        !self.config().surface.layers.is_empty()
+    }
+
     /// Whether there is anything to check against: a catalogue, a manifest or a chain.
     pub fn has_work(&self) -> bool {
-        self.has_catalogue()
-            || self.disk.has_manifest
-            || self.disk.has_chain()
-            || self.is_open(MANIFEST)
+        self.has_catalogue() || self.has_manifest() || self.has_chain()
     }
 
     /// The value of type `T` that belongs to this state, computed when it is first asked for.
-    pub fn derived<T: Send + Sync + 'static>(&self, compute: impl FnOnce() -> T) -> Arc<T> {
+    pub fn derived<T: Any + Send + Sync>(&self, compute: impl FnOnce() -> T) -> &T {
         self.derived.get(compute)
     }
 
+    /// As `derived`, for a value that no open source file bears on.
+    pub fn derived_from_library<T: Any + Send + Sync>(&self, compute: impl FnOnce() -> T) -> &T {
+        self.of_library.get(compute)
+    }
+
     /// As `derived`, for a value that only the files in the chain bear on.
-    pub fn derived_from_chain<T: Send + Sync + 'static>(
+    pub fn derived_from_chain<T: Any + Send + Sync>(
         &self,
         part: ChainPart,
         compute: impl FnOnce() -> T,
-    ) -> Arc<T> {
-        self.chain[part as usize].get(compute)
+    ) -> &T {
+        self.of_chain[part as usize].get(compute)
     }
 
     pub fn is_open(&self, path: &str) -> bool {
@@ -188,27 +199,12 @@ impl Snapshot {
 
     /// Whether `.opsx-ignore` matches a file.
     pub fn is_opsx_ignored(&self, path: &str) -> bool {
-        self.disk
-            .opsx_ignore
-            .as_ref()
-            .is_some_and(|ignore| ignore.matched_path_or_any_parents(path, false).is_ignore())
+        matches_file(self.disk.opsx_ignore.as_deref(), path)
     }
 
     /// Whether `.sdk-parse-ignore` matches a file.
     pub fn is_sdk_ignored(&self, path: &str) -> bool {
-        self.disk
-            .sdk_ignore
-            .as_ref()
-            .is_some_and(|ignore| ignore.matched_path_or_any_parents(path, false).is_ignore())
-    }
-
-    pub fn exists(&self, path: &WorkspacePath) -> bool {
-        self.is_open(path) || path.absolute(&self.disk.root).symlink_metadata().is_ok()
-    }
-
-    /// Whether no link on the way to `path` leads out of the root.
-    pub fn stays_inside(&self, path: &WorkspacePath) -> bool {
-        super::real_path(&path.absolute(&self.disk.root)).starts_with(&self.disk.root)
+        matches_file(self.disk.sdk_ignore.as_deref(), path)
     }
 
     /// Reads the file if its text is not held.
@@ -218,82 +214,144 @@ impl Snapshot {
 
     /// As `text`. The error is why the file cannot be read.
     pub fn read(&self, path: &WorkspacePath) -> Result<Arc<Text>, String> {
-        let open = self.open.get(path).map(|file| file.text.clone());
-        match open.or_else(|| self.document(path)?.text.clone()) {
-            Some(held) => Ok(held),
-            None => Ok(Arc::new(Text::new(self.disk.read(path).map_err(|it| it.to_string())?))),
+        match self.document(path).and_then(|document| document.text.clone()) {
+            Some(parsed) => Ok(parsed),
+            None => self.files.text(path),
         }
     }
 
-    /// Ignored or not.
-    pub fn is_file(&self, path: &WorkspacePath) -> bool {
-        let then = self.disk.past.get(path).map(Option::is_some);
-        self.is_open(path) || then.unwrap_or_else(|| path.absolute(&self.disk.root).is_file())
+    /// The very text that a file's facts or requirements were read from, for computing an edit.
+    pub fn text_to_edit(&self, path: &WorkspacePath) -> Result<Arc<Text>, Problem> {
+        let text = self
+            .read(path)
+            .map_err(|cause| Problem::new(format!("cannot read {path}: {cause}"), "try again"))?;
+        let saved = self.saved_source(path).filter(|_| !self.is_open(path));
+        if saved.is_some_and(|source| source.key != cache::key(path, &text)) {
+            return Err(Problem::new(format!("{path} has just changed on disk"), "try again"));
+        }
+        Ok(text)
     }
 
-    /// Those that the listing takes, or would once they are saved.
+    /// The open files that the listing takes, or would once they are saved.
     pub fn open_paths(&self) -> impl Iterator<Item = &WorkspacePath> {
-        self.open.keys().filter(|path| self.disk.listing.admits(path))
+        self.open.keys().filter(|path| self.listing().admits(path))
     }
 
     pub fn source(&self, path: &str) -> Option<&Source> {
         match self.open.get(path) {
             Some(file) => file.source.as_ref(),
-            None => self.disk.sources.get(path),
+            None => self.saved_source(path),
         }
+    }
+
+    pub fn role(&self, path: &str) -> Option<Role> {
+        Some(self.source(path)?.role)
     }
 
     pub fn facts(&self, path: &str) -> Option<&FileFacts> {
         self.source(path)?.facts.as_deref().ok()
     }
 
-    /// A document whose needs are part of the catalogue.
-    pub fn document(&self, path: &str) -> Option<&Document> {
-        match self.open.get(path) {
-            Some(file) => file.document.as_deref(),
-            None => {
-                self.disk.documents.get(path).filter(|page| page.counts)?.document.as_deref().ok()
-            }
-        }
+    /// As it is on disk, even if it is open.
+    pub fn saved_source(&self, path: &str) -> Option<&Source> {
+        self.disk.sources.get(path)
     }
 
-    /// Sorted.
+    pub fn saved_sources(&self) -> &BTreeMap<WorkspacePath, Source> {
+        &self.disk.sources
+    }
+
+    /// Every source file, open or not. Sorted.
     pub fn source_paths(&self) -> Vec<&WorkspacePath> {
-        self.merged(self.disk.sources.keys()).filter(|path| self.source(path).is_some()).collect()
+        let mut paths: Vec<_> = self.disk.sources.keys().chain(self.open.keys()).collect();
+        paths.sort();
+        paths.dedup();
+        paths.retain(|path| self.source(path).is_some());
+        paths
     }
 
-    /// Sorted.
-    pub fn document_paths(&self) -> Vec<&WorkspacePath> {
-        self.merged(self.disk.documents.keys())
-            .filter(|path| self.document(path).is_some())
-            .collect()
+    /// The source files in a language that reqlens parses. Sorted.
+    pub fn code_files(&self) -> impl Iterator<Item = (&WorkspacePath, &Source)> {
+        let sources =
+            self.source_paths().into_iter().filter_map(|path| Some((path, self.source(path)?)));
+        sources.filter(|(_, source)| source.is_code())
     }
 
-    /// The names that must be searched for before the findings of `path` are complete.
-    pub fn unsettled_names(&self, path: &str) -> Vec<Box<str>> {
-        let (Some(settled), Some(facts)) = (&self.disk.settled, self.facts(path)) else {
-            return Vec::new();
+    /// The checked source files and the documents that could not be read, each with the cause.
+    pub fn unreadable(&self) -> Vec<(&WorkspacePath, &str)> {
+        let checked = self.code_files().filter(|(_, source)| source.role.is_checked());
+        let sources = checked
+            .filter_map(|(path, source)| Some((path, source.facts.as_ref().err()?.as_str())));
+        sources.chain(self.library.unreadable()).collect()
+    }
+
+    /// `what` is the kind of file that a command lacks.
+    pub fn no_source(&self, what: &str) -> Problem {
+        Problem::new(
+            format!("found no {what} under {}", self.root().display()),
+            "see `include` and `exclude` in the config, and .gitignore; or name the project with `--root DIR`",
+        )
+    }
+
+    /// With the documents winning over their build, as in the editor.
+    pub fn as_written(&self) -> Self {
+        Self::new(self.disk.clone(), BTreeMap::clone(&self.open), Edition::Written, None)
+    }
+
+    /// The saved files alone, as a command would see them.
+    pub fn saved(&self) -> &Self {
+        if self.open.is_empty() && self.library.edition() == Edition::Built {
+            return self;
+        }
+        self.of_disk.get(|| Self::of(self.disk.clone()))
+    }
+
+    pub fn document(&self, path: &str) -> Option<&Document> {
+        self.library.document(path)
+    }
+
+    /// Whether a comment in a saved source file defines a need with this ID.
+    pub fn defines_in_code(&self, id: &str) -> bool {
+        self.disk.index.needs.contains_key(id)
+    }
+
+    /// The files in whose comments a need with this ID may be written.
+    pub fn files_defining(
+        &self,
+        id: &str,
+    ) -> impl Iterator<Item = (&WorkspacePath, Role, &FileFacts)> + use<'_> {
+        self.sources_with(&self.disk.index.needs, id)
+    }
+
+    pub fn imports(&self) -> &Imports {
+        self.disk.imports.get_or_init(|| Imports::new(&self.disk.files))
+    }
+
+    /// What must still be read before the findings of `path` are complete: `None` for all sources,
+    /// else the files that may define these names.
+    pub fn awaited_for(&self, path: &WorkspacePath) -> Option<Vec<Box<str>>> {
+        let Some(settled) = &self.disk.settled else { return Some(Vec::new()) };
+        if self.disk.is_in_chain(path, ChainPart::Whole) {
+            return None;
+        }
+        let Some(facts) = self.facts(path) else { return Some(Vec::new()) };
+        let is_open_question = |site: &&RaiseSite| {
+            !site.origin.is_surely_builtin()
+                && !facts.definitions.iter().any(|it| it.name == site.class)
         };
-        let is_open_question = |site: &&crate::syntax::RaiseSite| {
-            !settled.contains(&site.class)
-                && !site.origin.is_surely_builtin()
-                && !facts.definitions.iter().any(|definition| definition.name == site.class)
-        };
+        let classes = facts.raises.iter().filter(is_open_question).map(|site| &*site.class);
         // A header can say that a function is private.
-        let functions = facts.units.iter().filter(|unit| {
+        let may_be_excused = |unit: &&Unit| {
             facts.language.family == Family::C && unit.public && unit.plumbing.is_none()
-        });
-        let functions = functions
-            .map(|unit| unit.short_name())
-            .filter(|name| !settled.contains(*name))
-            .map(Box::from);
-        facts
-            .raises
-            .iter()
-            .filter(is_open_question)
-            .map(|site| site.class.clone())
-            .chain(functions)
-            .collect()
+        };
+        let functions = facts.units.iter().filter(may_be_excused).map(Unit::short_name);
+        Some(
+            classes
+                .chain(functions)
+                .filter(|name| !settled.contains(*name))
+                .map(Box::from)
+                .collect(),
+        )
     }
 
     /// The source files in which `name` may play the part that `postings` records.
@@ -308,14 +366,8 @@ impl Snapshot {
             Some((path, source.role, source.facts.as_deref().ok()?))
         })
     }
+}
 
-    fn merged<'a>(
-        &'a self,
-        on_disk: impl Iterator<Item = &'a WorkspacePath>,
-    ) -> impl Iterator<Item = &'a WorkspacePath> {
-        let mut paths: Vec<_> = on_disk.chain(self.open.keys()).collect();
-        paths.sort();
-        paths.dedup();
-        paths.into_iter()
-    }
+fn matches_file(ignore: Option<&Gitignore>, path: &str) -> bool {
+    ignore.is_some_and(|ignore| ignore.matched_path_or_any_parents(path, false).is_ignore())
 }

@@ -3,7 +3,6 @@
 //! An event only says that it is time to look again: the loader then compares stamps. So a lost,
 //! merged or reordered event cannot leave a wrong state behind.
 
-use std::mem::{Discriminant, discriminant};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
@@ -12,9 +11,10 @@ use notify::event::ModifyKind;
 use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use rustc_hash::FxHashSet;
 
-use super::discovery::existing_folder;
-use super::{Disk, Loader, MANIFEST, Problem};
+use super::{Disk, Loader, MANIFEST, Snapshot};
 use crate::config::Markup;
+use crate::files;
+use crate::problem::{Cause, Obstacle};
 use crate::syntax::Language;
 
 /// A burst of events is over after this long without one, or after `LONGEST_BURST` in all.
@@ -38,7 +38,7 @@ pub enum Update {
         total: usize,
     },
     /// Sent once for as long as a problem lasts.
-    Lasting(Problem),
+    Lasting(Obstacle),
 }
 
 /// Dropping it ends the thread.
@@ -102,7 +102,7 @@ struct State {
     touched: FxHashSet<PathBuf>,
     wanted: FxHashSet<Box<str>>,
     /// Each kind of problem that there is now, and since when unless it has been told.
-    problems: Vec<(Discriminant<Problem>, Option<Instant>)>,
+    problems: Vec<(Cause, Option<Instant>)>,
     is_needed: bool,
     was_complete: bool,
     stopped: bool,
@@ -169,7 +169,7 @@ impl Worker {
         if !self.state.was_complete {
             // A project without requirements costs no parsing until something asks for it.
             let disk = self.loader.disk();
-            self.state.is_needed |= disk.has_work();
+            self.state.is_needed |= Snapshot::of(disk.clone()).has_work();
             if !self.state.is_needed {
                 return;
             }
@@ -195,14 +195,13 @@ impl Worker {
 
     fn publish(&self) {
         let disk = self.loader.disk();
-        let layers =
-            disk.built.iter().map(|built| &built.layer).chain([&disk.written, &disk.specs]);
+
         // The first diagnostics do not wait for the indexes, and no later keystroke does.
         let send = || (self.send)(Update::Disk(Box::new(disk.clone())));
         if !disk.is_complete() {
             return send();
         }
-        layers.for_each(|layer| layer.catalogue.warm());
+        disk.shelves.warm();
         send();
     }
 
@@ -251,8 +250,8 @@ impl Worker {
                 | ".ignore"
                 | ".opsx-ignore"
                 | ".sdk-parse-ignore"
-        ) || [disk.discovery.chosen.as_deref(), self.loader.config_override()]
-            .contains(&Some(path))
+        ) || self.loader.config_override() == Some(path)
+            || disk.shelves.import_paths().any(|it| it == path)
         {
             return true;
         }
@@ -262,25 +261,30 @@ impl Worker {
         {
             return true;
         }
-        let Some(path) = crate::text::WorkspacePath::below(&disk.root, path) else { return false };
+        let Some(path) = crate::text::WorkspacePath::below(disk.files.root(), path) else {
+            return false;
+        };
         if disk.config.surface.reads(&path) {
             return true;
         }
         let extension = path.extension();
         let is_read = Language::of_extension(extension).is_some()
             || Markup::of_extension(extension).is_some()
+            || disk.sources.contains_key(&path)
+            || disk.is_document(&path)
             || matches!(extension, "toml" | "json");
-        (changes_names || is_read) && disk.listing.admits(&path)
+        (changes_names || is_read) && disk.files.listing().admits(&path)
     }
 
     /// Watches folders and never files, since an atomic rename ends the watch on a file. Returns
     /// whether any watch is new.
     fn rearm(&mut self) -> bool {
         let disk = self.loader.disk();
-        let listed = disk.listing.folders.iter().map(|folder| folder.absolute(&disk.root));
-        let config = self.loader.config_override().and_then(existing_folder);
+        let listed =
+            disk.files.listing().folders.iter().map(|folder| folder.absolute(disk.files.root()));
+        let config = self.loader.config_override().and_then(files::existing_folder);
         let wanted: FxHashSet<PathBuf> =
-            listed.chain(disk.discovery.searched.iter().cloned()).chain(config).collect();
+            listed.chain(disk.shelves.watched_folders().cloned()).chain(config).collect();
         let Some(watcher) = &mut self.watcher else {
             self.state.blind = true;
             return false;
@@ -288,14 +292,14 @@ impl Worker {
         // inotify pays for each folder, ignored ones too; the others watch a tree for the price of one.
         let per_folder = cfg!(target_os = "linux");
         let needs_watch = |folder: &&PathBuf| {
-            per_folder || **folder == disk.root || !folder.starts_with(&disk.root)
+            per_folder || **folder == disk.files.root() || !folder.starts_with(disk.files.root())
         };
         for folder in self.state.watched.difference(&wanted).filter(needs_watch) {
             watcher.unwatch(folder).ok();
         }
         let mut any_new = false;
         for folder in wanted.difference(&self.state.watched).filter(needs_watch) {
-            let mode = if per_folder || *folder != disk.root {
+            let mode = if per_folder || *folder != disk.files.root() {
                 RecursiveMode::NonRecursive
             } else {
                 RecursiveMode::Recursive
@@ -311,18 +315,18 @@ impl Worker {
     }
 
     fn tell_problems(&mut self) {
-        let current = &self.loader.disk().problems;
+        let current = &self.loader.disk().obstacles;
         self.state
             .problems
-            .retain(|(kind, _)| current.iter().any(|problem| discriminant(problem) == *kind));
+            .retain(|(kind, _)| current.iter().any(|problem| problem.cause == *kind));
         for problem in current {
-            match self.state.problems.iter_mut().find(|(kind, _)| *kind == discriminant(problem)) {
+            match self.state.problems.iter_mut().find(|(kind, _)| *kind == problem.cause) {
                 Some((_, since)) if since.is_some_and(|since| since.elapsed() >= POLL) => {
                     *since = None;
                     (self.send)(Update::Lasting(problem.clone()));
                 }
                 Some(_) => {}
-                None => self.state.problems.push((discriminant(problem), Some(Instant::now()))),
+                None => self.state.problems.push((problem.cause, Some(Instant::now()))),
             }
         }
     }

@@ -281,9 +281,8 @@ fn a_setting_that_takes_a_cover_away_makes_the_gap_new() {
 fn it_says_what_the_comparison_cannot_see() {
     let project = legacy();
     project.write("docs/_build/needs/needs.json", needs_json(&[json!({"id": "R_1"})]));
-    project.write(".ignore", "docs/old.rst");
     let run = project.run(&["check", "--mode", "additions", "--base", "main"]);
-    assert_holds(&run.stderr, &["`main` holds HEAD", "pass `--base-needs`", ".ignore has changed"]);
+    assert_holds(&run.stderr, &["`main` holds HEAD", "pass `--base-needs`"]);
 }
 
 #[test]

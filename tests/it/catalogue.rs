@@ -52,7 +52,7 @@ fn with_no_catalogue_it_says_where_it_looked() {
     Project::new(CODE).run(&["check"]).refused(&[
         "found no requirements",
         "looked for",
-        "sphinx-build -b needs",
+        "reqlens draft",
     ]);
 }
 

@@ -15,7 +15,6 @@ fn the_demo() {
     assert_eq!((output.code, &*output.stderr), (1, ""));
     expect![[r#"
         docs/pickup.rst:5:9: hint[untested-requirement]: no test cites `FEAT_pickup`
-        docs/pickup.rst:5:9: hint[untraced-requirement]: no code cites `FEAT_pickup`
         docs/pickup.rst:11:9: hint[untested-requirement]: no test cites `CREQ_pickup_01`
         docs/pickup.rst:19:9: hint[untested-requirement]: no test cites `CREQ_pickup_02`
         warning[uncited-file]: no requirement cites `src/lockers/fees.py`
@@ -43,7 +42,7 @@ fn the_demo() {
           |
           = help: did you mean `CREQ_pickup_01`?
 
-        Found 1 error, 2 warnings, 1 info, 4 hints in 5 files, against 3 requirements from docs/_build/needs/needs.json.
+        Found 1 error, 2 warnings, 1 info, 3 hints in 5 files, against 3 requirements from docs/_build/needs/needs.json.
     "#]].assert_eq(&output.stdout);
 }
 

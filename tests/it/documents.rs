@@ -4,11 +4,11 @@ use serde_json::json;
 
 use crate::fixture::{Project, assert_holds, text};
 
-/// The IDs of the form `YES_n` or `NO_n` in `fixture` that resolve.
+/// The IDs of the form `YES_n` or `NOT_n` in `fixture` that resolve.
 fn resolving(fixture: &str) -> Vec<String> {
     let words = fixture.split(|c: char| !c.is_alphanumeric() && c != '_');
     let ids: Vec<&str> =
-        words.filter(|word| word.starts_with("YES_") || word.starts_with("NO_")).collect();
+        words.filter(|word| word.starts_with("YES_") || word.starts_with("NOT_")).collect();
     let tags: String = ids.iter().map(|id| format!("# @spec {id}\n")).collect();
     let unknown =
         Project::new(&format!("{fixture}\n//- /a.py\n{tags}")).subjects("unknown-requirement");
@@ -38,24 +38,24 @@ exclude_patterns = ['parts', 'old.rst']
      :id: YES_4
 
 .. .. req:: Commented
-   :id: NO_1
+   :id: NOT_1
 
 ..
    .. req:: In a comment
-      :id: NO_2
+      :id: NOT_2
 
 Write it so::
 
    .. req:: Literal
-      :id: NO_3
+      :id: NOT_3
 
 .. code-block:: rst
 
    .. req:: Code
-      :id: NO_4
+      :id: NOT_4
 
 .. needextend:: x
-   :id: NO_5
+   :id: NOT_5
 
 ..
 
@@ -68,10 +68,10 @@ Write it so::
    :id: YES_6
 //- /docs/old.rst
 .. req:: Excluded
-   :id: NO_6
+   :id: NOT_6
 //- /README.rst
 .. req:: Outside the docs
-   :id: NO_7";
+   :id: NOT_7";
     assert_eq!(resolving(fixture), ["YES_1", "YES_2", "YES_3", "YES_4", "YES_5", "YES_6"]);
 }
 
@@ -83,7 +83,7 @@ extensions = ['sphinx_needs', 'myst_parser']
 //- /index.md
 ````md
 ```{req} Example
-:id: NO_1
+:id: NOT_1
 ```
 ````
 ````{req} After a fence
@@ -97,15 +97,15 @@ id: \"YES_2\"
 ````
 <!--
 ```{req} Commented
-:id: NO_2
+:id: NOT_2
 ```
 -->
 :::{req} Colon fences are off
-:id: NO_3
+:id: NOT_3
 :::
 
     ```{req} Indented code
-    :id: NO_4
+    :id: NOT_4
     ```
 
 ```{eval-rst}
@@ -115,7 +115,7 @@ id: \"YES_2\"
     assert_eq!(resolving(fixture), ["YES_1", "YES_2", "YES_3"]);
     let with_colons =
         fixture.replace("//- /index.md", "myst_enable_extensions = ['colon_fence']\n//- /index.md");
-    assert_eq!(resolving(&with_colons), ["YES_1", "YES_2", "NO_3", "YES_3"]);
+    assert_eq!(resolving(&with_colons), ["YES_1", "YES_2", "NOT_3", "YES_3"]);
 }
 
 #[test]

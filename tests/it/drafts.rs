@@ -82,6 +82,10 @@ fn each_fix_clears_its_finding_and_only_inserts() {
             editor.expect(FILE, &FINDINGS);
             editor.fix(FILE, needle, title);
             editor.replace(FILE, "user =", "name =");
+            if title == "Suppress" {
+                assert!(editor.diagnostics(FILE).iter().any(|found| found["code"] == rule));
+                editor.replace(FILE, "TODO: say why", "it is internal");
+            }
             assert!(
                 editor.diagnostics(FILE).iter().all(|found| found["code"] != rule),
                 "{title} for {rule}"

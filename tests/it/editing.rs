@@ -46,7 +46,13 @@ fn the_whole_loop() {
     assert_holds(&pending[0].to_string(), &["CREQ_client_02", "save docs/reqs.rst and rebuild"]);
     editor.expect(
         "docs/reqs.rst",
-        &["untested-requirement", "untested-requirement", "unfinished-draft"],
+        &[
+            "untested-requirement",
+            "broken-link",
+            "untested-requirement",
+            "broken-link",
+            "unfinished-draft",
+        ],
     );
     assert_eq!(editor.expect_message("window/showDocument", "reqs.rst")["takeFocus"], true);
 

@@ -75,7 +75,7 @@ fn what_cannot_be_analysed_fails_with_its_cause() {
 fn a_catalogue_or_a_config_past_the_limits_is_refused() {
     let project = Project::new("//- /a.py\nX = 1");
     sparse(&project, "needs.json", 3 << 30);
-    capped(&project).refused(&["needs.json", "2 GiB"]);
+    capped(&project).refused(&["needs.json", "2048 MiB"]);
     project.write(
         "needs.json",
         format!("{{\"needs\": {{}}, \"needs_schema\": {}", "[".repeat(100_000)),

@@ -27,7 +27,7 @@ fn at_a_glance() {
     let summary = project.run(&["matrix", "--format", "json"]).json()["summary"].take();
     assert_eq!(
         summary,
-        json!({"requirements": 246, "traced": 9, "untraced": 237, "tested": 1, "traced_not_tested": 9})
+        json!({"requirements": 246, "traced": 9, "untraced": 237, "tested": 1, "traced_not_tested": 9, "traced_deep": 9})
     );
     expect![[r#"
         # Traceability matrix: 020-harness
@@ -94,7 +94,10 @@ fn a_source_doc_traces_and_text_stays_text() {
         &output("md").stdout,
         &[r"| `A` \=SUM(1) \| `a\|b` &lt;/script> | a.py:1 | none |"],
     );
-    assert_holds(&output("csv").stdout, &["\nA,,'=SUM(1) | `a|b` </script>,,,,yes,no,a.py:1,\n"]);
+    assert_holds(
+        &output("csv").stdout,
+        &["\nA,,'=SUM(1) | `a|b` </script>,,,,yes,no,a.py:1,,comp_req,,,full\n"],
+    );
     assert_holds(&output("html").stdout, &[r"`a|b` \u003c/script>"]);
     assert_eq!(
         output("json").json()["files"],

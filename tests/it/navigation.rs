@@ -13,7 +13,7 @@ fn start() -> (Project, Editor) {
     let project = Project::new(
         "
 //- /docs/conf.py
-extensions = ['sphinx_needs']
+extensions = ['sphinx_needs', 'myst_parser']
 //- /docs/index.rst
 .. req:: Parses dates
    :id: REQ_01
@@ -53,8 +53,14 @@ fn definition_and_references() {
     assert_eq!(go("definition", CODE, "DateError()"), ["docs/index.rst:2"]);
     assert_eq!(go("definition", PAGE, "src/a"), ["src/a.py:1"]);
     assert_eq!(go("definition", PAGE, "DateError"), ["src/a.py:1"]);
-    let uses =
-        ["src/a.py:2", "tests/test_a.py:1", "src/a.py:1", "docs/index.rst:9", "docs/other.md:1"];
+    let uses = [
+        "src/a.py:1",
+        "src/a.py:2",
+        "tests/test_a.py:1",
+        "tests/test_a.py:2",
+        "docs/index.rst:9",
+        "docs/other.md:1",
+    ];
     assert_eq!(go("references", PAGE, "REQ_01"), uses);
     assert_eq!(go("references", CODE, "REQ_01"), uses);
     assert_eq!(go("references", PAGE, "DateError"), ["src/a.py:4", "docs/index.rst:2"]);
@@ -110,7 +116,7 @@ fn lenses_hints_links_and_symbols() {
         src/a.py inlayHint: ["Parses dates"]
         src/a.py documentLink: ["docs/index.rst#L2"]
         src/a.py documentSymbol: ["REQ_01"]
-        docs/index.rst codeLens: ["1 source file · 1 tag · 1 test", "1 test"]
+        docs/index.rst codeLens: ["1 source file · 1 tag · 2 tests · 1 child, roll-up full", "1 test"]
         docs/index.rst inlayHint: ["Parses dates"]
         docs/index.rst documentLink: ["docs/index.rst#L2", "src/a.py"]
         docs/index.rst documentSymbol: ["REQ_01", "REQ_010"]

@@ -149,7 +149,9 @@ fn the_archive_is_left_only_for_exactly_one_requirement() {
     let project = with_tags(&targets.each_ref().map(String::as_str));
     let mut editor = Editor::start(&project);
     editor.open("a.py");
-    editor.expect("a.py", &["archived-change"; 6]);
+    let mut expected = vec!["archived-change"; 6];
+    expected.insert(5, "retired-requirement");
+    editor.expect("a.py", &expected);
     let offered = targets.each_ref().map(|target| editor.actions("a.py", target).len());
     assert_eq!(offered, [1, 1, 0, 0, 0, 0]);
     assert_holds(&editor.hover("a.py", &targets[3]), &["counting checkboxes", "Lock a password"]);
@@ -167,7 +169,7 @@ fn the_archive_is_left_only_for_exactly_one_requirement() {
         &targets[0],
         "Point at `openspec/specs/invoices/spec.md#requirement-send-an-invoice-by-e-mail-inv-001`",
     );
-    editor.expect("a.py", &["archived-change"; 5]);
+    editor.expect("a.py", &expected[1..]);
 }
 
 #[test]
@@ -280,7 +282,7 @@ fn a_draft_is_a_requirement_with_a_scenario() {
 
         ## Purpose
 
-        What the weather component does for its users.
+        What the weather component does for its users, and how it tells them of a failure.
 
         ## Requirements
 

@@ -1,20 +1,11 @@
-// Draws the matrix from the JSON in #data. Data enters the document only as text nodes.
+// Draws the matrix from the JSON in #data.
+
+import { badge, bar, button, byId, citationItem, data, element, field, groupBy, list, muted, number, percent, printing, qualified, RESULT_TONES, sourceLink } from "./parts.js";
+import { drawTree, rollupBadge } from "./tree.js";
+
+/** @import {Child, Matrix, Requirement, Result, Segment, SourceFile} from "./parts.js" */
 
 /**
- * @typedef {{path: string, symbol: string, line: number}} Citation
- * @typedef {"passed" | "failed" | "skipped" | "not run"} Result
- * @typedef {Citation & {result: Result | null}} Test
- * @typedef {{id: string, spec: string | null, title: string, status: string | null,
- *   path: string | null, line: number | null, symbols: Citation[], tests: Test[]}} Requirement
- * @typedef {{path: string, is_cited: boolean, requirements: number[],
- *   uncovered_raises: {class: string, line: number}[]}} SourceFile
- * @typedef {{project: string, spec: string | null, has_results: boolean, link_base: string,
- *   summary: Record<"requirements" | "traced" | "untraced" | "tested" | "traced_not_tested", number>,
- *   untraced_groups: {group: string, spec: string | null, count: number}[],
- *   notes: string[], requirements: Requirement[], files: SourceFile[]}} Matrix
- * @typedef {Node | string} Child
- * @typedef {"good" | "part" | "warn" | "bad" | "none" | "rest"} Tone
- * @typedef {{tone: Tone, count: number}} Segment
  * @typedef {{view: "requirements" | "files", query: string, filter: string, spec: string,
  *   scope: {label: string, items: Set<unknown>} | null, page: number}} State
  */
@@ -26,101 +17,14 @@
  */
 
 const PAGE_SIZE = 100;
-const LIST_SIZE = 6;
-const LIST_STEP = 200;
-/** @type {Record<Result, Tone>} */
-const RESULT_TONES = { passed: "good", failed: "bad", skipped: "warn", "not run": "none" };
 
-const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
-const field = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (byId(id));
-const number = new Intl.NumberFormat("en").format;
-
-/** @type {Matrix} */
-const data = JSON.parse(byId("data").textContent ?? "");
 /** @type {State} */
 const state = { view: "requirements", query: "", filter: "all", spec: "", scope: null, page: 1 };
-let isPrinting = false;
 
 const isTraced = (/** @type {Requirement} */ r) => r.symbols.length > 0;
-const isTested = (/** @type {Requirement} */ r) => r.tests.length > 0;
+const isTested = (/** @type {Requirement} */ r) => r.tests.some((t) => !t.disabled);
 const hasResult = (/** @type {Requirement} */ r, /** @type {Result} */ result) => r.tests.some((t) => t.result === result);
-const qualified = (/** @type {string | null} */ spec, /** @type {string} */ id) => (spec ? `${spec} ${id}` : id);
 const folderOf = (/** @type {SourceFile} */ file) => file.path.slice(0, file.path.lastIndexOf("/") + 1) || "./";
-
-/** Never rounds to 0% or 100%, which would hide a gap. @param {number} part @param {number} whole */
-function percent(part, whole) {
-  if (whole === 0) return "";
-  const text = ((100 * part) / whole).toFixed(1);
-  if (text === "0.0" && part > 0) return "<0.1%";
-  return text === "100.0" && part < whole ? ">99.9%" : `${text}%`;
-}
-
-/** @template T @param {T[]} items @param {(item: T) => string} keyOf */
-function groupBy(items, keyOf) {
-  /** @type {Map<string, T[]>} */
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)?.push(item);
-  }
-  return groups;
-}
-
-/** @param {string} tag @param {string} className @param {Child[]} children */
-function element(tag, className, ...children) {
-  const node = document.createElement(tag);
-  if (className) node.className = className;
-  node.append(...children);
-  return node;
-}
-
-const muted = (/** @type {string} */ text) => element("span", "muted", text);
-const badge = (/** @type {Tone} */ tone, /** @type {string} */ text) => element("span", `badge ${tone}`, text);
-
-/** @param {string} label @param {() => void} action */
-function button(label, action) {
-  const node = element("button", "link", label);
-  node.addEventListener("click", action);
-  return node;
-}
-
-/** Encoding takes the colon from a path, and "./" keeps a leading "//" from naming a host.
- * @param {string} path @param {number | null} line @param {string} [label] */
-function sourceLink(path, line, label = line ? `${path}:${line}` : path) {
-  const link = element("a", "place", ...label.split(/(?<=\/)/).flatMap((part) => [part, element("wbr", "")]));
-  const encoded = path.split("/").map(encodeURIComponent).join("/");
-  link.setAttribute("href", (data.link_base || "./") + encoded + (line ? `#L${line}` : ""));
-  return link;
-}
-
-/** A list that starts short and grows on request. In print it is whole.
- * @template T @param {T[]} items @param {(item: T) => Child[]} draw */
-function list(items, draw) {
-  const node = element("ul", "");
-  const grow = (/** @type {number} */ start, /** @type {number} */ end) => {
-    for (const item of items.slice(start, end)) node.append(element("li", "", ...draw(item)));
-    if (end >= items.length) return;
-    const more = button(`Show more (${number(items.length - end)} left)`, () => {
-      node.lastChild?.remove();
-      grow(end, end + LIST_STEP);
-      /** @type {HTMLElement | null} */ (node.children[end].querySelector("a, button"))?.focus();
-    });
-    node.append(element("li", "more", more));
-  };
-  grow(0, isPrinting ? items.length : LIST_SIZE);
-  return node;
-}
-
-/** Decoration: the same figures are always beside it as text. @param {Segment[]} segments */
-function bar(segments) {
-  const node = element("div", "bar");
-  node.setAttribute("aria-hidden", "true");
-  for (const { tone, count } of segments.filter((s) => s.count > 0)) {
-    node.appendChild(element("span", tone)).style.flexGrow = String(count);
-  }
-  return node;
-}
 
 function drawFigures() {
   const { requirements, traced, untraced, tested, traced_not_tested } = data.summary;
@@ -219,23 +123,26 @@ function specsPanel() {
   );
 }
 
-function drawBreakdowns() {
-  byId("breakdowns").replaceChildren(groupsPanel(), foldersPanel(), specsPanel());
+function typesPanel() {
+  if (data.types.length < 2 && data.edges.length === 0) return "";
+  return ranking("types", "Roll-up by type", "Traced directly, or through every child", data.types, ({ type, requirements, traced_deep }) => {
+    const items = new Set(data.requirements.filter((r) => r.type === type));
+    const label = type || "no type";
+    return share(button(label, () => jump({ view: "requirements", scope: { label, items } })), requirements - traced_deep, requirements);
+  });
 }
 
-/** @param {Citation & {result?: Result | null}} citation */
-function citationItem({ path, symbol, line, result }) {
-  const name = symbol ? element("code", "", symbol) : muted("whole file");
-  return [name, " ", result ? badge(RESULT_TONES[result], result) : "", sourceLink(path, line)];
+function drawBreakdowns() {
+  byId("breakdowns").replaceChildren(typesPanel(), groupsPanel(), foldersPanel(), specsPanel());
 }
 
 /** @param {Requirement} r */
 function requirementCells(r) {
-  const name = element("div", "", element("strong", "", r.id), " ", muted([r.spec, r.status].filter(Boolean).join(" · ")));
+  const name = element("div", "", element("strong", "", r.id), " ", muted([r.spec, r.type, r.status].filter(Boolean).join(" · ")));
   return [
     [name, element("div", "title", r.title), r.path ? sourceLink(r.path, r.line) : ""],
-    [isTraced(r) ? list(r.symbols, citationItem) : badge("warn", "untraced")],
-    [isTested(r) ? list(r.tests, citationItem) : badge("none", "untested")],
+    [isTraced(r) ? list(r.symbols, citationItem) : r.rollup === "none" ? badge("warn", "untraced") : rollupBadge(r)],
+    [r.tests.length > 0 ? list(r.tests, citationItem) : badge("none", "untested")],
   ];
 }
 
@@ -346,7 +253,7 @@ function drawRows(view) {
   const items = matching(view);
   const pages = Math.max(1, Math.ceil(items.length / PAGE_SIZE));
   state.page = Math.min(Math.max(1, state.page), pages);
-  const shown = isPrinting ? items : items.slice((state.page - 1) * PAGE_SIZE, state.page * PAGE_SIZE);
+  const shown = printing.isOn ? items : items.slice((state.page - 1) * PAGE_SIZE, state.page * PAGE_SIZE);
   const rows = document.createDocumentFragment();
   for (const item of shown) rows.append(row(view, item));
   byId("rows").replaceChildren(rows);
@@ -396,7 +303,7 @@ function turnTo(page) {
 
 /** @param {boolean} value */
 function setPrinting(value) {
-  isPrinting = value;
+  printing.isOn = value;
   drawBreakdowns();
   update({});
 }
@@ -431,6 +338,7 @@ function start() {
   drawFigures();
   byId("charts").append(coverageChart(), data.has_results ? resultsChart() : "");
   drawBreakdowns();
+  drawTree();
   byId("notes").hidden = data.notes.length === 0;
   const notes = byId("notes").appendChild(element("ul", ""));
   for (const note of data.notes) notes.append(element("li", "", note));

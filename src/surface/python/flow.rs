@@ -12,8 +12,7 @@ use super::modules::{ModuleId, Modules};
 use super::values::{Kind, Known, ScopeId, SiteId, Value, Values};
 use crate::syntax::python::expression::Expr;
 use crate::syntax::python::program::{Import, Program, Scope, ScopeKind};
-use crate::text::{TextRange, WorkspacePath};
-use crate::workspace::Location;
+use crate::text::{Location, TextRange, WorkspacePath};
 
 /// Holds the attributes that are set on objects from outside, as in `app.state.client = …`.
 pub(super) const OUTSIDE: ScopeId = usize::MAX;

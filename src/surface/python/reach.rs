@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::flow::{Doubt, Flow, NAMED};
 use super::values::{Kind, ScopeId, SiteId};
 use crate::syntax::python::program::ScopeKind;
-use crate::workspace::Location;
+use crate::text::Location;
 
 /// Methods of the built-in collections and strings, which outside code gives all the time.
 const EVERYDAY: [&str; 12] = [

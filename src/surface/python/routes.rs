@@ -6,8 +6,7 @@ use super::flow::{Arguments, Flow};
 use super::values::{Kind, ScopeId, SiteId, Values};
 use crate::surface::url::{ANY_METHOD, UNKNOWN, WEBSOCKET, is_method};
 use crate::syntax::python::program::ScopeKind;
-use crate::text::TextRange;
-use crate::workspace::Location;
+use crate::text::{Location, TextRange};
 
 /// More than this, and routers include each other many times over.
 const MAX_ROUTES: usize = 100_000;

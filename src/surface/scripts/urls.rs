@@ -8,8 +8,7 @@ use crate::surface::url::{ANY_METHOD, Pattern, UNKNOWN, WEBSOCKET, is_method};
 use crate::surface::{Http, Item};
 use crate::syntax::script::requests::Constant;
 use crate::syntax::script::templates::{self, Piece, Template};
-use crate::text::TextRange;
-use crate::workspace::Location;
+use crate::text::{Location, TextRange};
 
 impl<'a> Scripts<'a> {
     /// What a name from the top of a file stands for: there, where it is imported from, or in

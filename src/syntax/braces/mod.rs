@@ -12,13 +12,14 @@ use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
+use super::parser::named_children;
+use super::{
+    Comment, Definition, Guard, Outline, Plumbing, Testing, Unit, UnitId, UnitKind, innermost,
+};
+use crate::text::TextRange;
 pub use docblock::extend_doc;
 pub use library::{Thrower, arguments};
 pub use throws::{Thrown, is_code};
-
-use super::parser::named_children;
-use super::{Comment, Definition, Guard, Outline, Plumbing, Unit, UnitId, UnitKind, innermost};
-use crate::text::TextRange;
 
 /// Scopes nested deeper than this add nothing to a symbol's name, which keeps names bounded.
 const MAX_NAMED_SCOPES: usize = 24;
@@ -323,6 +324,7 @@ impl<'a> Walker<'a> {
             parent: outer.unit,
             public,
             plumbing,
+            testing: Testing::Nothing,
         };
         self.outline.units.push(unit);
         self.enter(whole, &own, public).unit = Some(id);

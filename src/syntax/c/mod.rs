@@ -1,5 +1,6 @@
 //! C and C++.
 
+mod macros;
 mod preprocessor;
 
 use std::sync::LazyLock;
@@ -8,8 +9,9 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
+use self::macros::Head;
 use super::braces::{self, Function, Part, Thrower, Thrown, Walker};
-use super::{Alias, Family, Language, Options, Origin, Outline, Reparser};
+use super::{Alias, Family, Language, Options, Origin, Outline, Reparser, Testing};
 use crate::text::{self, TextRange, WorkspacePath};
 
 pub static C: Language = Language {
@@ -48,6 +50,7 @@ fn is_test_file(path: &WorkspacePath) -> bool {
         .into_iter()
         .flatten()
         .any(|word| matches!(&**word, "test" | "tests" | "unittest"))
+        || path.stem().ends_with("_UT")
 }
 
 fn header(text: &str, _: Options, parser: &mut Reparser) -> Result<Outline, String> {
@@ -59,10 +62,15 @@ fn header(text: &str, _: Options, parser: &mut Reparser) -> Result<Outline, Stri
 
 fn outline(text: &str, is_cpp: bool, parser: &mut Reparser) -> Result<Outline, String> {
     let grammar = if is_cpp { tree_sitter_cpp::LANGUAGE } else { tree_sitter_c::LANGUAGE };
-    let tree = parser.parse(&grammar.into(), &preprocessor::prepare(text))?;
+    let mut source = preprocessor::prepare(text);
+    let heads = macros::rewrite(text, &mut source);
+    let tree = parser.parse(&grammar.into(), &source)?;
     let mut aliases = FxHashMap::default();
     let mut walker =
-        Walker::walk(text, tree.root_node(), |walker, node| visit(walker, node, &mut aliases));
+        Walker::walk(text, tree.root_node(), |walker, node| match head_of(node, &heads) {
+            Some(head) => visit_head(walker, node, head),
+            None => visit(walker, node, &mut aliases),
+        });
     if is_cpp {
         walker.find_throws(|_, _, thrown| resolve(&aliases, thrown));
         walker.find_library_throws(&THROWERS, |_, _, thrown| resolve(&aliases, thrown));
@@ -93,6 +101,39 @@ fn attach_doxygen(text: &str, outline: &mut Outline) {
                 && !gap[text::next_line_start(gap, 0)..].contains(['\r', '\n'])
         });
     }
+}
+
+/// The macro that a function stands in for.
+fn head_of<'h>(node: Node, heads: &'h FxHashMap<usize, Head>) -> Option<&'h Head> {
+    if heads.is_empty() || node.kind() != "function_definition" {
+        return None;
+    }
+    heads.get(&node.child_by_field_name("type")?.start_byte())
+}
+
+fn visit_head<'a>(walker: &mut Walker<'a>, node: Node<'a>, head: &Head) -> Option<()> {
+    // Inside a function it is a loop or a guard.
+    if !head.is_test && walker.parent_kind(0) == "compound_statement" {
+        return None;
+    }
+    if head.is_test {
+        walker.mark_test(node);
+    }
+    let (name, body) = (function_declarator(node)?, node.child_by_field_name("body"));
+    walker.function(Function {
+        name,
+        owner: None,
+        whole: node,
+        body,
+        public: !head.is_test,
+        part: Part::Plain,
+    });
+    let unit = walker.outline.units.last_mut()?;
+    (unit.name, unit.symbol) = (head.name, head.symbol.as_str().into());
+    if head.is_test {
+        unit.testing = Testing::Case;
+    }
+    Some(())
 }
 
 fn visit<'a>(
@@ -152,10 +193,7 @@ fn visit<'a>(
             let is_member = owner.is_some() || walker.scope().is_class;
             let may_construct = owner.is_some() || walker.class_at(name.start_byte()) == Some(own);
             if !has_type && !may_construct && !own.contains(char::is_lowercase) {
-                // `TEST(Suite, Name) { … }`, or some other macro that opens a body.
-                if own.contains("TEST") || own == "SCENARIO" {
-                    walker.mark_test(node);
-                }
+                // A macro that opens a body, and that is no function.
                 walker.closure(node);
                 return None;
             }

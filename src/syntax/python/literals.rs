@@ -1,5 +1,8 @@
 //! The values that a module assigns literally, read without running it.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::{Map, Value};
 use tree_sitter::Node;
 
@@ -23,10 +26,14 @@ pub fn assignments(text: &str) -> Map<String, Value> {
         parser::parse(&super::grammar(), &source, None)
     });
     if let Ok(tree) = tree {
-        for statement in
-            named_children(tree.root_node()).filter(|node| node.kind() == "expression_statement")
-        {
-            statement.named_child(0).and_then(|expression| module.run(expression));
+        for statement in named_children(tree.root_node()) {
+            match statement.kind() {
+                "expression_statement" => {
+                    _ = statement.named_child(0).and_then(|it| module.run(it))
+                }
+                "comment" | "class_definition" => {}
+                _ => module.doubt_changes_in(statement),
+            }
         }
     }
     module.names
@@ -41,6 +48,19 @@ struct Module<'a> {
 impl<'a> Module<'a> {
     fn source(&self, node: Node) -> &'a str {
         &self.text[node.byte_range()]
+    }
+
+    /// A list that a branch, a loop or a function adds to has items that cannot be known.
+    fn doubt_changes_in(&mut self, block: Node) {
+        static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(\w+)(?:\.(?:append|extend|insert|remove)\(|\s*\+=)")
+                .expect("valid pattern")
+        });
+        for change in CHANGE.captures_iter(self.source(block)) {
+            if let Some(Value::Array(items)) = self.names.get_mut(&change[1]) {
+                items.push(Value::Null);
+            }
+        }
     }
 
     fn run(&mut self, expression: Node) -> Option<()> {

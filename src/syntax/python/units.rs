@@ -2,7 +2,7 @@
 
 use super::lexer::{Lexed, before_top_level, leading_name};
 use super::plumbing::{self, Verdict};
-use crate::syntax::{Comment, Outline, Reparser, Unit, UnitId, UnitKind};
+use crate::syntax::{Comment, Outline, Reparser, Testing, Unit, UnitId, UnitKind};
 use crate::text::{self, TextRange};
 
 /// A `def` or `class` line, and the statements directly under it.
@@ -55,6 +55,7 @@ pub fn collect(
             range: TextRange::new(start, end_with_comments(text, lexed, &block)),
             doc,
             parent: block.parent,
+            testing: Testing::Nothing,
             public: (is_magic || !block.name.starts_with('_'))
                 && outer.is_none_or(|outer| in_class && outer.public),
             plumbing: if let Verdict::Known(plumbing) = verdict { plumbing } else { None },

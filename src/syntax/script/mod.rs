@@ -47,6 +47,13 @@ pub static JAVASCRIPT: Language = Language {
 pub static VUE: Language =
     Language { name: "vue", extensions: &["vue"], outline: vue::outline, ..TYPESCRIPT };
 
+pub static SVELTE: Language = Language {
+    name: "svelte",
+    extensions: &["svelte"],
+    outline: vue::svelte_outline,
+    ..TYPESCRIPT
+};
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Dialect {
     JavaScript,

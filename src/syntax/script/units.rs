@@ -103,10 +103,11 @@ pub fn visit<'a>(walker: &mut Walker<'a>, node: Node<'a>, bindings: &Bindings) -
 /// `it("adds", () => { … })` is a unit named by its description, and `describe` a scope of them.
 fn test_case<'a>(walker: &mut Walker<'a>, call: Node<'a>) -> Option<()> {
     let callee = walker.field(call, "function");
-    let is_suite =
-        matches!(callee, "describe" | "suite" | "test.describe") || callee.starts_with("describe.");
-    let is_case =
-        matches!(callee.split('.').next()?, "it" | "test") && !callee.starts_with("test.step");
+    let is_suite = matches!(callee, "describe" | "xdescribe" | "suite")
+        || callee.starts_with("describe.")
+        || callee.starts_with("test.describe");
+    let is_case = matches!(callee.split('.').next()?, "it" | "test" | "xit" | "xtest")
+        && !callee.starts_with("test.step");
     let arguments = call.child_by_field_name("arguments").filter(|_| is_suite || is_case)?;
     let name = arguments
         .named_child(0)

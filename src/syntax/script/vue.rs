@@ -1,4 +1,4 @@
-//! Vue single-file components: all but the `<script>` blocks is blanked, so offsets stay.
+//! Vue and Svelte components: all but the `<script>` blocks is blanked, so offsets stay.
 
 use std::sync::LazyLock;
 
@@ -18,7 +18,16 @@ pub(super) struct Scripts {
 }
 
 pub fn outline(text: &str, _: Options, parser: &mut Reparser) -> Result<Outline, String> {
-    let Scripts { source, dialect, is_setup, code_start, comments } = Scripts::read(text);
+    outline_of(text, Scripts::read(text), parser)
+}
+
+/// Svelte's markup can call whatever its script declares.
+pub fn svelte_outline(text: &str, _: Options, parser: &mut Reparser) -> Result<Outline, String> {
+    outline_of(text, Scripts { is_setup: true, ..Scripts::read(text) }, parser)
+}
+
+fn outline_of(text: &str, scripts: Scripts, parser: &mut Reparser) -> Result<Outline, String> {
+    let Scripts { source, dialect, is_setup, code_start, comments } = scripts;
     // The template can call whatever `<script setup>` declares.
     let mut outline = super::outline(text, source, dialect, is_setup, parser)?;
     outline.comments.extend(comments);

@@ -1,0 +1,415 @@
+//! Every requirement of a project, from the saved files with the open documents laid over them.
+
+mod editions;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use super::shelf::Shelf;
+use super::shelves::is_own;
+use super::{Cited, Format, Naming, Page, Shelves};
+use crate::config::Config;
+use crate::files::Files;
+use crate::model::{Catalogue, Document, Place, Requirement, Scope, Stage};
+use crate::text::{self, Location, Text, TextRange, WorkspacePath};
+pub use editions::Cover;
+
+/// Which statement of a requirement counts where a build and the documents differ.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Edition {
+    /// The build's, as in `check`.
+    #[default]
+    Built,
+    /// The documents', as in the editor.
+    Written,
+}
+
+pub struct Library {
+    pub(super) shelves: Shelves,
+    /// Of the open files, this has only the documents.
+    pub(super) files: Files,
+    pub(super) config: Arc<Config>,
+    edition: Edition,
+    /// Each open document, with the index of its format.
+    open: BTreeMap<WorkspacePath, (usize, Arc<Document>)>,
+    parts: Vec<Part>,
+    spec_names: OnceLock<FxHashMap<Scope, String>>,
+}
+
+struct Part {
+    shelf: Arc<Shelf>,
+    origin: Origin,
+    /// It is from documents whose build takes their place.
+    has_build: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Built,
+    Saved,
+    Open,
+    External,
+}
+
+/// Statements of requirements, as the shelves hold them.
+type Found<'a> = Vec<&'a Arc<Requirement>>;
+
+impl Library {
+    /// `buffers` are the open files. A document whose buffer is as in `last` is not parsed again.
+    pub fn new(
+        shelves: &Shelves,
+        files: &Files,
+        config: &Arc<Config>,
+        edition: Edition,
+        buffers: &BTreeMap<WorkspacePath, Arc<Text>>,
+        last: Option<&Arc<Self>>,
+    ) -> Arc<Self> {
+        let (mut open, mut texts, mut is_as_last) = (BTreeMap::new(), BTreeMap::new(), true);
+        for (path, text) in
+            buffers.iter().filter(|(it, _)| files.listing().admits(it) && is_own(it, files, config))
+        {
+            let Some(reading) = shelves.reading(path) else { continue };
+            let is_same = |last: &&Arc<Self>| {
+                last.files.is_open(path)
+                    && last.files.text(path).is_ok_and(|it| Arc::ptr_eq(&it, text))
+            };
+            let known = last.filter(is_same).and_then(|last| last.open.get(path)).cloned();
+            is_as_last &= known.is_some();
+            let parse = || (reading.format, Arc::new(shelves.parse(path, text.clone(), &reading)));
+            open.insert(path.clone(), known.unwrap_or_else(parse));
+            texts.insert(path.clone(), text.clone());
+        }
+        if let Some(last) = last.filter(|last| is_as_last && last.open.len() == open.len()) {
+            return last.clone();
+        }
+        let mut parts = Vec::new();
+        for loaded in &shelves.imports {
+            let origin = if loaded.import.is_build() { Origin::Built } else { Origin::External };
+            parts.extend(loaded.shelf.clone().map(|shelf| Part {
+                shelf,
+                origin,
+                has_build: false,
+            }));
+        }
+        for (format, saved) in shelves.written.iter().enumerate() {
+            let has_build = shelves
+                .imports
+                .iter()
+                .any(|it| it.format == format && it.import.is_build() && it.shelf.is_some());
+            let documents = open
+                .iter()
+                .filter(|(_, it)| it.0 == format)
+                .map(|(path, it)| (path.clone(), it.1.clone()));
+            let edited = Shelf::of_documents(documents.collect(), files, None, true);
+            let own = [(saved.clone(), Origin::Saved), (edited, Origin::Open)];
+            parts.extend(
+                own.into_iter().filter(|it| !it.0.is_empty()).map(|(shelf, origin)| Part {
+                    shelf,
+                    origin,
+                    has_build,
+                }),
+            );
+        }
+        let (shelves, files, config) = (shelves.clone(), files.with_buffers(texts), config.clone());
+        Arc::new(Self { shelves, files, config, edition, open, parts, spec_names: OnceLock::new() })
+    }
+
+    pub fn formats(&self) -> impl DoubleEndedIterator<Item = &dyn Format> {
+        self.shelves.formats.iter().map(|format| &**format)
+    }
+
+    pub fn format_of(&self, requirement: &Requirement) -> Option<&dyn Format> {
+        self.formats().find(|format| format.name() == requirement.scope.format())
+    }
+
+    /// The format that reads a file, or would once it is saved.
+    pub fn format_of_page(&self, path: &WorkspacePath) -> Option<&dyn Format> {
+        Some(&*self.shelves.formats[self.shelves.reading(path)?.format])
+    }
+
+    /// Whether there is anything to check code against. An empty build or an empty spec will do.
+    pub fn has_catalogue(&self) -> bool {
+        let is_spec = |page: &Page| {
+            page.document.as_ref().is_ok_and(|it| it.spec.is_some() && !it.faults.is_empty())
+        };
+        self.is_built()
+            || self
+                .pick(|part| part.origin != Origin::External, |shelf| shelf.catalogue.all())
+                .next()
+                .is_some()
+            || self.shelves.pages.values().any(|page| {
+                is_spec(page)
+                    || page
+                        .document
+                        .as_ref()
+                        .is_ok_and(|it| it.stage == Stage::Archived && !it.requirements.is_empty())
+            })
+    }
+
+    pub fn document(&self, path: &str) -> Option<&Document> {
+        match self.open.get(path) {
+            Some((_, document)) => Some(document),
+            None => self.shelves.pages.get(path)?.document.as_deref().ok(),
+        }
+    }
+
+    /// Sorted by path.
+    pub fn documents(&self) -> Vec<(&WorkspacePath, &Document)> {
+        let paths: BTreeSet<_> = self.shelves.pages.keys().chain(self.open.keys()).collect();
+        paths.into_iter().filter_map(|path| Some((path, self.document(path)?))).collect()
+    }
+
+    /// The documents that could not be read, each with the cause.
+    pub fn unreadable(&self) -> impl Iterator<Item = (&WorkspacePath, &str)> {
+        self.shelves.pages.keys().filter_map(|path| Some((path, self.why_unreadable(path)?)))
+    }
+
+    pub fn why_unreadable(&self, path: &str) -> Option<&str> {
+        if self.open.contains_key(path) {
+            return None;
+        }
+        self.shelves.pages.get(path)?.document.as_ref().err().map(String::as_str)
+    }
+
+    /// Every requirement once, sorted by key: also those that are retired, external or not built yet.
+    pub fn all(&self) -> Found<'_> {
+        self.each_once(|shelf| shelf.catalogue.all())
+    }
+
+    /// The requirement in each scope that has this ID.
+    pub fn with_id(&self, id: &str) -> Found<'_> {
+        self.in_force(self.pick(|_| true, |shelf| shelf.catalogue.with_id(id)).collect())
+    }
+
+    pub fn get(&self, scope: Scope, id: &str) -> Option<&Arc<Requirement>> {
+        self.with_id(id).into_iter().find(|requirement| requirement.scope == scope)
+    }
+
+    /// The statement of a requirement that is in force.
+    pub fn current<'a>(&'a self, requirement: &'a Arc<Requirement>) -> &'a Arc<Requirement> {
+        if requirement.stage == Stage::Archived {
+            return requirement;
+        }
+        self.get(requirement.scope, &requirement.id).unwrap_or(requirement)
+    }
+
+    /// Every statement of this ID in the documents, twins and restatements too.
+    pub fn statements_of<'a>(&'a self, id: &str) -> impl Iterator<Item = &'a Arc<Requirement>> {
+        self.pick(Part::is_written, move |shelf| shelf.catalogue.with_id(id))
+    }
+
+    /// What the documents say of a requirement, if it is in one.
+    pub fn as_written<'a>(
+        &'a self,
+        requirement: &'a Arc<Requirement>,
+    ) -> Option<&'a Arc<Requirement>> {
+        if requirement.written().is_some() {
+            return Some(requirement);
+        }
+        self.statements_of(&requirement.id)
+            .find(|written| written.is(requirement) && !requirement.is_external)
+    }
+
+    /// At most `most` from each source.
+    pub fn starting_with(&self, prefix: &str, most: usize) -> Found<'_> {
+        self.each_once(|shelf| shelf.catalogue.starting_with(prefix).iter().take(most))
+    }
+
+    /// Every statement whose ID starts so, in force or not.
+    pub(super) fn ever_starting_with<'a>(
+        &'a self,
+        prefix: &str,
+    ) -> impl Iterator<Item = &'a Arc<Requirement>> {
+        self.pick(|_| true, move |shelf| shelf.catalogue.starting_with(prefix))
+    }
+
+    /// Those whose ID or title holds `query`, which is in lower case. At most `most` from each source.
+    pub fn search(&self, query: &str, most: usize) -> Found<'_> {
+        self.each_once(|shelf| shelf.catalogue.search(query).take(most))
+    }
+
+    /// Those that name a class or a code, in the build or in the documents, whether they cover or not.
+    pub fn naming(&self, name: &str) -> Found<'_> {
+        self.each_once(|shelf| shelf.catalogue.naming(name))
+    }
+
+    /// Those that may have a relation to `id`.
+    pub fn pointing_at(&self, id: &str) -> Found<'_> {
+        self.each_once(|shelf| shelf.catalogue.pointing_at(id))
+    }
+
+    /// The requirements and finished tasks whose prose names a file.
+    pub fn namings_of<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a Naming> {
+        self.parts.iter().filter(|part| self.goes_by(part)).flat_map(move |part| {
+            part.shelf.namings_of(path).iter().filter(move |naming| match naming {
+                Naming::Requirement(requirement) => self.shows(part, requirement),
+                Naming::Task(page, _) => {
+                    part.origin != Origin::Saved || !self.open.contains_key(page)
+                }
+            })
+        })
+    }
+
+    /// The requirements that a build places in a source file, with their lines.
+    pub fn placed_in<'a>(
+        &'a self,
+        path: &'a str,
+    ) -> impl Iterator<Item = &'a (Arc<Requirement>, usize)> {
+        self.parts.iter().flat_map(move |part| part.shelf.placed_in(path))
+    }
+
+    /// The ID that a mistyped one was most likely meant to be.
+    pub fn nearest_id(&self, typed: &str) -> Option<&str> {
+        // A path that is merely near another is not a typing error: the spec has changed.
+        if typed.contains(['/', '#']) {
+            return None;
+        }
+        let near = self.each_once(|shelf| shelf.catalogue.nearest_id(typed));
+        text::nearest(typed, near.into_iter().map(|it| &*it.id)).filter(|likely| *likely != typed)
+    }
+
+    /// Each path in a requirement's `source_doc`: the index of its entry, its range there, and its file.
+    pub fn cited_by<'a>(
+        &'a self,
+        requirement: &'a Requirement,
+    ) -> impl Iterator<Item = (usize, TextRange, &'a Cited)> {
+        let values = requirement.source_doc.iter().enumerate().filter(|_| !requirement.is_external);
+        values.flat_map(|(entry, value)| {
+            let paths =
+                self.parts.iter().find_map(|part| part.shelf.cited_by(value)).unwrap_or_default();
+            paths.iter().map(move |(range, cited)| (entry, *range, cited))
+        })
+    }
+
+    /// Where a requirement is written, or else where the build says that it is.
+    pub fn location_of(&self, requirement: &Arc<Requirement>) -> Option<Location> {
+        if let Some(written) = self.as_written(requirement).and_then(|it| it.written()) {
+            return Some(Location::new(&written.path, written.anchor));
+        }
+        let Place::Built { page, line } = &requirement.place else { return None };
+        let path = self.format_of(requirement)?.page_named(self.files.listing(), page)?;
+        let range = self.text(&path)?.line(line.saturating_sub(1) as usize).unwrap_or_default();
+        Some(Location { path, range })
+    }
+
+    /// A document's text as it was parsed, or else the file's.
+    pub fn text(&self, path: &WorkspacePath) -> Option<Arc<Text>> {
+        self.document(path)
+            .and_then(|document| document.text.clone())
+            .or_else(|| self.files.text(path).ok())
+    }
+
+    /// The catalogues that suggestions draw on. Open documents count only while none is saved.
+    pub fn catalogues(&self) -> impl Iterator<Item = &Catalogue> {
+        let filled = || self.parts.iter().filter(|part| !part.shelf.catalogue.all().is_empty());
+        let is_any_saved = filled().any(|part| part.origin == Origin::Saved);
+        let drawn_on = filled().filter(move |part| match part.origin {
+            Origin::Open => !is_any_saved,
+            origin => origin != Origin::External,
+        });
+        drawn_on.map(|part| &*part.shelf.catalogue)
+    }
+
+    /// Each spec with its name, which is longer than its folder's where two would share one.
+    pub fn specs(&self) -> &FxHashMap<Scope, String> {
+        self.spec_names.get_or_init(|| {
+            let mut by_name = FxHashMap::<_, BTreeSet<Scope>>::default();
+            for scope in self.documents().into_iter().filter_map(|(_, document)| document.spec) {
+                by_name.entry(scope.spec()).or_default().insert(scope);
+            }
+            by_name
+                .values()
+                .flat_map(|all| all.iter().map(|&scope| (scope, distinct_name(scope, all))))
+                .collect()
+        })
+    }
+
+    pub fn spec_name(&self, scope: Scope) -> Option<&str> {
+        let own = scope.spec()?;
+        Some(self.specs().get(&scope).map_or(own, String::as_str))
+    }
+
+    /// `FR-001`, or `020-login#FR-001` in a spec.
+    pub fn qualified(&self, requirement: &Requirement) -> String {
+        match self.spec_name(requirement.scope) {
+            Some(spec) => format!("{spec}#{}", requirement.id),
+            None => requirement.id.to_string(),
+        }
+    }
+
+    /// What to write in a tag to name a requirement and no other.
+    pub fn tag_for<'a>(&self, requirement: &'a Requirement) -> &'a str {
+        let needs_path = || {
+            self.format_of(requirement).is_some_and(|format| format.prefers_path_tags())
+                || self.with_id(&requirement.id).len() > 1
+        };
+        match requirement.path_tag() {
+            Some(tag) if needs_path() => tag,
+            _ => &requirement.id,
+        }
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        self.formats().flat_map(|format| format.notes(self)).collect()
+    }
+
+    /// The statement in force of each requirement that `pick` finds in any form. Sorted by key.
+    fn each_once<'a, I>(&'a self, pick: impl Fn(&'a Shelf) -> I) -> Found<'a>
+    where
+        I: IntoIterator<Item = &'a Arc<Requirement>>,
+    {
+        let mut found: Found = self.pick(|_| true, pick).collect();
+        found.sort_by(|a, b| (&a.id, a.scope).cmp(&(&b.id, b.scope)));
+        found.dedup_by(|a, b| a.is(b));
+        let mut found: Found =
+            found.into_iter().filter_map(|it| self.get(it.scope, &it.id)).collect();
+        found.sort_by_key(|requirement| requirement.scope);
+        found
+    }
+
+    fn pick<'a, I>(
+        &'a self,
+        is_wanted: impl Fn(&Part) -> bool,
+        pick: impl Fn(&'a Shelf) -> I,
+    ) -> impl Iterator<Item = &'a Arc<Requirement>>
+    where
+        I: IntoIterator<Item = &'a Arc<Requirement>>,
+    {
+        let parts = self.parts.iter().filter(move |part| is_wanted(part));
+        parts.flat_map(move |part| {
+            pick(&part.shelf).into_iter().filter(move |it| self.shows(part, it))
+        })
+    }
+
+    /// An open document hides what its saved file says.
+    fn shows(&self, part: &Part, requirement: &Requirement) -> bool {
+        part.origin != Origin::Saved
+            || requirement.written().is_none_or(|it| !self.open.contains_key(&it.path))
+    }
+}
+
+impl Part {
+    fn is_written(&self) -> bool {
+        matches!(self.origin, Origin::Saved | Origin::Open)
+    }
+}
+
+/// The spec's name, behind as few of the folders above it as tell it from its namesakes.
+fn distinct_name(scope: Scope, namesakes: &BTreeSet<Scope>) -> String {
+    let tail = |scope: Scope, length: usize| {
+        let name = scope.spec().unwrap_or_default();
+        let above = scope.path().trim_end_matches(".md").strip_suffix(name).unwrap_or(scope.path());
+        let is_shared =
+            |folder: &str| namesakes.iter().all(|it| it.path().split('/').any(|own| own == folder));
+        let folders = above.rsplit('/').filter(|folder| !folder.is_empty() && !is_shared(folder));
+        folders.take(length).fold(name.to_owned(), |name, folder| format!("{folder}/{name}"))
+    };
+    let is_distinct = |length: &usize| {
+        namesakes
+            .iter()
+            .all(|&other| other == scope || tail(other, *length) != tail(scope, *length))
+    };
+    (0..8).find(is_distinct).map_or_else(|| scope.path().to_owned(), |length| tail(scope, length))
+}

@@ -1,0 +1,204 @@
+//! The formats that requirements are written in, and the [`Library`] of all that a project has.
+//!
+//! A format is one folder and one row in [`FORMATS`]. It finds its files, parses them, resolves its
+//! own references and drafts. It knows nothing of source code or of another format.
+
+mod drafting;
+mod library;
+mod markdown;
+mod openspec;
+mod prose;
+mod resolve;
+mod shelf;
+mod shelves;
+pub mod source_doc;
+mod sphinx;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use aho_corasick::AhoCorasick;
+use anyhow::Result;
+
+use crate::config::Markup;
+use crate::files::{Files, Listing};
+use crate::model::{Document, Requirement, Scope, Topic, Written};
+use crate::problem::Problem;
+use crate::text::{Text, TextEdit, WorkspacePath};
+pub use drafting::{Brief, Reservations, Stubs};
+pub use library::{Cover, Edition, Library};
+pub use resolve::{Resolution, Spot, nearest_to};
+pub use shelf::{Cited, Naming};
+pub use shelves::{Builds, Import, Imported, Page, Shelves, Survey};
+pub use sphinx::needs_json;
+
+/// The first format that claims a file reads it.
+static FORMATS: &[Find] = &[openspec::find, markdown::find, sphinx::find];
+
+type Find = fn(&Survey) -> Arc<dyn Format>;
+
+/// What one project has in one format.
+pub trait Format: Send + Sync {
+    /// As `status` prints it. Its requirements' scopes carry the same name.
+    fn name(&self) -> &'static str;
+
+    /// Where it looks, for a user in whose project nothing was found.
+    fn looks_for(&self) -> &'static str;
+
+    /// Whether a file is one of its documents, or would be once it is saved.
+    fn claims(&self, path: &WorkspacePath) -> bool;
+
+    fn parse(&self, path: &WorkspacePath, text: Arc<Text>, markup: Option<Markup>) -> Document;
+
+    /// All that `parse` depends on, beside its arguments and the config.
+    fn settings(&self) -> String {
+        String::new()
+    }
+
+    /// Whether the project is set up for it, even if no requirement is written yet.
+    fn is_set_up(&self) -> bool {
+        false
+    }
+
+    /// What to do in a project that is set up for it, if no requirement was found. It is an order.
+    fn advice_when_empty(&self, _: &Library) -> Option<String> {
+        None
+    }
+
+    /// The file that the page `top`, or a file that it takes in, means by `written`.
+    fn included(&self, _top: &WorkspacePath, _written: &str) -> Option<WorkspacePath> {
+        None
+    }
+
+    /// Files that hold requirements and are no documents, such as a build.
+    fn imports(&self) -> Vec<Import> {
+        Vec::new()
+    }
+
+    /// With `words`, only the requirements that hold one of them are needed.
+    fn load(
+        &self,
+        _: &Files,
+        import: &Import,
+        _words: Option<&AhoCorasick>,
+    ) -> Result<Imported, Problem> {
+        Err(Problem::new(format!("{} cannot be imported", import.path.display()), "leave it out"))
+    }
+
+    /// Folders outside the listing in which one of its files could appear.
+    fn watched_folders(&self) -> &[PathBuf] {
+        &[]
+    }
+
+    /// Whether the documents have dropped a requirement that only the build still has.
+    fn has_dropped(&self, _: &Library, _built: &Requirement) -> bool {
+        false
+    }
+
+    /// The file that a build means by the name of a page.
+    fn page_named(&self, _: &Listing, _page: &str) -> Option<WorkspacePath> {
+        None
+    }
+
+    /// How to bring the build up to date with a page, as an order: "rebuild the docs with …".
+    fn how_to_rebuild(&self, _: &Library, _page: &WorkspacePath) -> String {
+        "rebuild the docs".to_owned()
+    }
+
+    /// Whether an unknown ID may belong to another project, which is declared and not at hand.
+    fn may_be_foreign(&self, _: &Library, _id: &str) -> bool {
+        false
+    }
+
+    /// Whether a build could have requirements that the documents do not show.
+    fn may_build_more(&self, _: &Library) -> bool {
+        false
+    }
+
+    /// The folders, beside the root, that a path in the file `from` may start at. Nearest first.
+    fn bases(&self, _from: &WorkspacePath) -> Vec<WorkspacePath> {
+        Vec::new()
+    }
+
+    /// Where a file that a tag names may have moved to.
+    fn moved_to(&self, _path: &WorkspacePath) -> Vec<WorkspacePath> {
+        Vec::new()
+    }
+
+    /// What an archived requirement has become.
+    fn successor(&self, _: &Library, _archived: &Requirement) -> Option<Arc<Requirement>> {
+        None
+    }
+
+    /// The path tag of the page that has succeeded an archived one.
+    fn succeeding_page(&self, _: &Library, _archived: &WorkspacePath) -> Option<String> {
+        None
+    }
+
+    /// The specs that a page, such as a list of tasks, is about.
+    fn specs_of(&self, library: &Library, page: &WorkspacePath) -> Vec<Scope> {
+        Vec::from_iter(library.document(page).and_then(|document| document.spec))
+    }
+
+    /// The requirement that a task on `page` means by a name that is no plain ID.
+    fn named_in_task(
+        &self,
+        _: &Library,
+        _page: &WorkspacePath,
+        _name: &str,
+    ) -> Option<Arc<Requirement>> {
+        None
+    }
+
+    /// Whether its users tag by path even where an ID would do.
+    fn prefers_path_tags(&self) -> bool {
+        false
+    }
+
+    /// Refuses a rename that the format would not take. Without `new`, refuses only if it would take none.
+    fn check_rename(&self, _: &Library, _: &Requirement, _new: Option<&str>) -> Result<()> {
+        Ok(())
+    }
+
+    /// What is being typed in one of its documents, given the line up to the cursor.
+    fn being_typed<'a>(&self, _: &Library, _before: &'a str) -> Option<Typing<'a>> {
+        None
+    }
+
+    /// What the user should know of how it was read.
+    fn notes(&self, _: &Library) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Of the formats that a project has, the highest takes the drafts for code that is linked to none.
+    fn draft_rank(&self) -> u8 {
+        0
+    }
+
+    fn draft(&self, brief: &Brief, reservations: &mut Reservations) -> Result<Stubs>;
+
+    /// An edit that makes a requirement cite a file, where the format has a field for that.
+    fn cite(&self, _page: &Text, _: &Written, _source: &WorkspacePath) -> Option<TextEdit> {
+        None
+    }
+
+    /// An edit that makes a requirement name the topic's exception. `page` is its document.
+    fn name_exception(&self, _page: &Text, _: &Written, _: &Topic) -> Option<TextEdit> {
+        None
+    }
+}
+
+/// The start of something that completion can finish.
+pub enum Typing<'a> {
+    Id(&'a str),
+    Path(&'a str),
+}
+
+/// Parses a file as if it were a project's only one.
+#[cfg(any(test, fuzzing))]
+pub fn parse_alone(path: &WorkspacePath, text: Arc<Text>) -> Document {
+    let files = Files::default().with_listing(Listing::of_one(path));
+    let shelves =
+        Shelves::find(&Survey { files: &files, config: &Arc::default(), builds: &Builds::None });
+    shelves.parse(path, text, &shelves.reading(path).expect("a document's name"))
+}

@@ -1,0 +1,340 @@
+//! Reading every format's files from a project, and again only those that have changed.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use aho_corasick::AhoCorasick;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use serde_json::{Map, Value};
+
+use super::shelf::Shelf;
+use super::{FORMATS, Format};
+use crate::config::{Config, Markup};
+use crate::files::{Files, Stamp, Tree};
+use crate::guard;
+use crate::model::{Catalogue, Document, Excerpt, Include};
+use crate::problem::{Cause, Obstacle, Problem};
+use crate::text::{Text, WorkspacePath};
+
+/// What a format may look at to find its files.
+pub struct Survey<'a> {
+    pub files: &'a Files,
+    pub config: &'a Arc<Config>,
+    pub builds: &'a Builds,
+}
+
+/// Which builds of the documents to use.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Builds {
+    #[default]
+    Discovered,
+    /// The user named these. Paths are absolute.
+    Named(Vec<PathBuf>),
+    /// The documents alone serve.
+    None,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Import {
+    pub path: PathBuf,
+    /// `None` for a build of the project's own documents, which then takes their place. For another
+    /// project's requirements, what goes before each of their IDs.
+    pub external_prefix: Option<String>,
+    /// What to do if the file is not there.
+    pub if_missing: &'static str,
+}
+
+pub struct Imported {
+    pub catalogue: Catalogue,
+    /// Each declared field's JSON schema.
+    pub fields: Map<String, Value>,
+}
+
+/// All that a project's saved files say. Cheap to clone.
+#[derive(Clone, Default)]
+pub struct Shelves {
+    pub(super) formats: Vec<Arc<dyn Format>>,
+    pub(super) pages: Arc<BTreeMap<WorkspacePath, Page>>,
+    /// For each format, what its documents hold outside any archive.
+    pub(super) written: Vec<Arc<Shelf>>,
+    pub(super) imports: Vec<Loaded>,
+}
+
+#[derive(Clone)]
+pub struct Page {
+    /// The error is why it could not be read.
+    pub document: Result<Arc<Document>, String>,
+    pub(super) reading: Reading,
+    stamp: Option<Stamp>,
+}
+
+/// How a file is read.
+#[derive(Clone, PartialEq)]
+pub(super) struct Reading {
+    /// An index into `formats`.
+    pub format: usize,
+    markup: Option<Markup>,
+    /// The parts that other pages take in. Empty if all of it counts.
+    excerpts: Vec<Excerpt>,
+}
+
+#[derive(Clone)]
+pub(super) struct Loaded {
+    pub format: usize,
+    pub import: Import,
+    /// The last content that loaded.
+    pub shelf: Option<Arc<Shelf>>,
+    pub fields: Arc<Map<String, Value>>,
+    stamp: Option<Stamp>,
+    obstacle: Option<Obstacle>,
+}
+
+/// Says whether a file still has the stamp, and so need not be read again.
+pub type IsCurrent<'a> = &'a (dyn Fn(&Path, Option<Stamp>) -> bool + Sync);
+
+impl Survey<'_> {
+    /// The listed files that are not excluded, or in a project of their own.
+    pub fn own_files(&self) -> impl Iterator<Item = &WorkspacePath> {
+        self.files.listing().files.iter().filter(|path| is_own(path, self.files, self.config))
+    }
+}
+
+pub(super) fn is_own(path: &WorkspacePath, files: &Files, config: &Config) -> bool {
+    !config.exclude.matches(path) && !files.listing().is_in_nested_project(path)
+}
+
+impl Shelves {
+    /// With each format found, and nothing read yet.
+    pub fn find(survey: &Survey) -> Self {
+        let formats: Vec<_> = FORMATS.iter().map(|find| find(survey)).collect();
+        Self { written: vec![Arc::default(); formats.len()], formats, ..Self::default() }
+    }
+
+    /// Reads the files, taking from `earlier` what has not changed.
+    pub fn read(
+        &mut self,
+        survey: &Survey,
+        earlier: &Self,
+        is_current: IsCurrent,
+        files_changed: bool,
+    ) {
+        let (imports, pages) = rayon::join(
+            || self.read_imports(survey, earlier, is_current, files_changed),
+            || self.read_pages(survey, earlier, is_current),
+        );
+        let shelf = |format: usize| {
+            let documents = pages.iter().filter(|(_, page)| page.reading.format == format);
+            let documents = documents
+                .filter_map(|(path, page)| Some((path.clone(), page.document.clone().ok()?)));
+            Shelf::of_documents(
+                documents.collect(),
+                survey.files,
+                earlier.written.get(format),
+                files_changed,
+            )
+        };
+        self.written = (0..self.formats.len()).map(shelf).collect();
+        (self.imports, self.pages) = (imports, Arc::new(pages));
+    }
+
+    pub fn forget_documents(&mut self) {
+        self.pages = Arc::default();
+    }
+
+    /// With only those imported requirements that hold one of `words`, and with no documents.
+    pub fn with_imports_mentioning(&self, files: &Files, words: &AhoCorasick) -> Option<Self> {
+        let load = |(format, import): (usize, Import)| {
+            let imported = self.formats[format].load(files, &import, Some(words)).ok()?;
+            let shelf = Some(Arc::new(Shelf::new(Arc::new(imported.catalogue), files)));
+            Some(Loaded {
+                format,
+                import,
+                shelf,
+                fields: Arc::default(),
+                stamp: None,
+                obstacle: None,
+            })
+        };
+        Some(Self {
+            imports: self.wanted_imports().map(load).collect::<Option<_>>()?,
+            ..self.clone()
+        })
+    }
+
+    pub fn claims(&self, path: &WorkspacePath) -> bool {
+        self.pages.contains_key(path) || self.formats.iter().any(|format| format.claims(path))
+    }
+
+    pub fn import_paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.wanted_imports().map(|(_, import)| import.path)
+    }
+
+    pub fn watched_folders(&self) -> impl Iterator<Item = &PathBuf> {
+        self.formats.iter().flat_map(|format| format.watched_folders())
+    }
+
+    pub fn obstacles(&self) -> impl Iterator<Item = &Obstacle> {
+        self.imports.iter().filter_map(|loaded| loaded.obstacle.as_ref())
+    }
+
+    /// Whether an imported file differs from when it was last read.
+    pub fn has_changed_import(&self, tree: &Tree) -> bool {
+        self.imports.iter().any(|loaded| loaded.stamp != tree.stamp(&loaded.import.path))
+    }
+
+    /// Builds the indexes now, so that no keystroke has to.
+    pub fn warm(&self) {
+        let imported = self.imports.iter().filter_map(|loaded| loaded.shelf.as_ref());
+        imported.chain(&self.written).for_each(|shelf| shelf.warm());
+    }
+
+    /// How a file is read, if it is a document.
+    pub(super) fn reading(&self, path: &WorkspacePath) -> Option<Reading> {
+        if let Some(page) = self.pages.get(path) {
+            return Some(page.reading.clone());
+        }
+        let format = self.formats.iter().position(|format| format.claims(path))?;
+        Some(Reading { format, markup: None, excerpts: Vec::new() })
+    }
+
+    pub(super) fn parse(
+        &self,
+        path: &WorkspacePath,
+        text: Arc<Text>,
+        reading: &Reading,
+    ) -> Document {
+        let mut document = self.formats[reading.format].parse(path, text, reading.markup);
+        if !reading.excerpts.is_empty() {
+            document.cut_to(&reading.excerpts);
+        }
+        document
+    }
+
+    fn read_pages(
+        &self,
+        survey: &Survey,
+        earlier: &Self,
+        is_current: IsCurrent,
+    ) -> BTreeMap<WorkspacePath, Page> {
+        let files = survey.files;
+        let is_as_before = |(index, format): (usize, &Arc<dyn Format>)| {
+            earlier.formats.get(index).is_some_and(|before| before.settings() == format.settings())
+        };
+        let reads_as_before: Vec<bool> =
+            self.formats.iter().enumerate().map(is_as_before).collect();
+        let read = |path: &WorkspacePath, reading: Reading| {
+            let known = earlier.pages.get(path).filter(|page| {
+                page.reading == reading
+                    && reads_as_before[reading.format]
+                    && is_current(&path.absolute(files.root()), page.stamp)
+            });
+            known.cloned().unwrap_or_else(|| {
+                let stamp = files.stamp(path);
+                let parse = |text| guard::caught(|| Ok(Arc::new(self.parse(path, text, &reading))));
+                Page { document: files.text(path).and_then(parse), reading, stamp }
+            })
+        };
+        let own =
+            files.listing().files.par_iter().filter(|path| is_own(path, files, survey.config));
+        let mut pages: BTreeMap<_, _> =
+            own.filter_map(|path| Some((path.clone(), read(path, self.reading(path)?)))).collect();
+
+        let includes = |top: &WorkspacePath, page: &Page| {
+            let (format, includes) =
+                (page.reading.format, page.document.iter().flat_map(|it| &it.includes));
+            includes.map(|include| (top.clone(), format, include.clone())).collect::<Vec<_>>()
+        };
+        let mut pending: Vec<_> =
+            pages.iter().flat_map(|(path, page)| includes(path, page)).collect();
+        let mut seen = FxHashSet::default();
+        while let Some((top, format, Include { written, markup, excerpt })) = pending.pop() {
+            let Some(path) = self.formats[format].included(&top, &written) else { continue };
+            if !files.listing().has_file(&path) || !is_own(&path, files, survey.config) {
+                continue;
+            }
+            let first = Reading { format, markup: Some(markup), excerpts: Vec::new() };
+            let mut reading = pages.get(&path).map_or(first, |page| page.reading.clone());
+            let is_whole = pages.contains_key(&path) && reading.excerpts.is_empty();
+            if !is_whole && !reading.excerpts.contains(&excerpt) {
+                reading.excerpts.push(excerpt);
+                pages.insert(path.clone(), read(&path, reading));
+            }
+            if seen.insert((top.clone(), path.clone())) {
+                pending.extend(includes(&top, &pages[&path]));
+            }
+        }
+        pages
+    }
+
+    fn wanted_imports(&self) -> impl Iterator<Item = (usize, Import)> {
+        let formats = self.formats.iter().enumerate();
+        formats.flat_map(|(index, format)| {
+            format.imports().into_iter().map(move |import| (index, import))
+        })
+    }
+
+    fn read_imports(
+        &self,
+        survey: &Survey,
+        earlier: &Self,
+        is_current: IsCurrent,
+        files_changed: bool,
+    ) -> Vec<Loaded> {
+        let mut wanted: Vec<_> = self.wanted_imports().collect();
+        let last_build =
+            earlier.imports.iter().find(|it| it.import.is_build() && it.shelf.is_some());
+        // A build that has gone, as after `make clean`, stays in force until there is another.
+        if *survey.builds == Builds::Discovered
+            && !wanted.iter().any(|(_, import)| import.is_build())
+        {
+            wanted.extend(last_build.map(|last| (last.format, last.import.clone())));
+        }
+        let load = |(format, import): (usize, Import)| {
+            let last = earlier.imports.iter().find(|last| last.import == import);
+            let mut loaded = match last {
+                Some(last) if is_current(&import.path, last.stamp) => last.clone(),
+                _ if import.is_build() => {
+                    self.load(survey.files, format, import, last.or(last_build))
+                }
+                _ => self.load(survey.files, format, import, last),
+            };
+            if let (true, Some(shelf)) = (files_changed, &mut loaded.shelf) {
+                *shelf = shelf.among(survey.files);
+            }
+            loaded
+        };
+        wanted.into_iter().map(load).collect()
+    }
+
+    /// If the file does not load, the content of `last` stays.
+    fn load(&self, files: &Files, format: usize, import: Import, last: Option<&Loaded>) -> Loaded {
+        let stamp = files.tree().stamp(&import.path);
+        let outcome = match stamp {
+            Some(_) => self.formats[format]
+                .load(files, &import, None)
+                .map_err(|it| it.because(Cause::BrokenInput)),
+            None => {
+                let message = format!("{} does not exist", files.display(&import.path));
+                Err(Problem::new(message, import.if_missing).because(Cause::MissingInput))
+            }
+        };
+        let (shelf, fields, obstacle) = match outcome {
+            Ok(Imported { catalogue, fields }) => {
+                (Some(Arc::new(Shelf::new(Arc::new(catalogue), files))), Arc::new(fields), None)
+            }
+            Err(obstacle) => {
+                let fields = last.map(|last| last.fields.clone()).unwrap_or_default();
+                (last.and_then(|last| last.shelf.clone()), fields, Some(obstacle))
+            }
+        };
+        Loaded { format, import, shelf, fields, stamp, obstacle }
+    }
+}
+
+impl Import {
+    pub fn is_build(&self) -> bool {
+        self.external_prefix.is_none()
+    }
+}

@@ -1,0 +1,204 @@
+//! A set of requirements, with indexes that are built as they are needed.
+
+use std::hash::BuildHasher;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+
+use super::{Relation, Requirement, TermIndex};
+use crate::text;
+
+/// Requirements, sorted by ID. An ID can occur more than once.
+#[derive(Debug, Default)]
+pub struct Catalogue {
+    requirements: Vec<Arc<Requirement>>,
+    /// From the hash of an ID to the first requirement with that hash.
+    by_id: FxHashMap<u64, u32>,
+    /// How often `naming` has gone without `by_name`.
+    searches: AtomicUsize,
+    by_name: OnceLock<FxHashMap<Box<str>, Vec<u32>>>,
+    /// Every ID and title in lower case, a line for each requirement, and where each line starts.
+    headings: OnceLock<(String, Vec<u32>)>,
+    terms: OnceLock<TermIndex>,
+    /// From the hash of an ID to the requirements that have a relation to it, or to a part of it.
+    by_target: OnceLock<FxHashMap<u64, SmallVec<[u32; 2]>>>,
+    /// Answers of `nearest_id`, which every keystroke in a file with a mistyped ID asks for again.
+    corrections: Mutex<FxHashMap<Box<str>, Option<Box<str>>>>,
+}
+
+impl Catalogue {
+    pub fn new(mut requirements: Vec<Arc<Requirement>>) -> Self {
+        requirements.sort_by(|a, b| a.id.cmp(&b.id));
+        let hashes = requirements.iter().map(|need| FxBuildHasher.hash_one(&*need.id));
+        let by_id = hashes.enumerate().rev().map(|(index, hash)| (hash, index as u32)).collect();
+        Self { requirements, by_id, ..Self::default() }
+    }
+
+    pub fn all(&self) -> &[Arc<Requirement>] {
+        &self.requirements
+    }
+
+    /// Those whose ID starts with `prefix`.
+    pub fn starting_with<'a>(&'a self, prefix: &str) -> &'a [Arc<Requirement>] {
+        let rest =
+            &self.requirements[self.requirements.partition_point(|need| &*need.id < prefix)..];
+        &rest[..rest.partition_point(|need| need.id.starts_with(prefix))]
+    }
+
+    pub fn with_id<'a>(&'a self, id: &str) -> &'a [Arc<Requirement>] {
+        let Some(&first) = self.by_id.get(&FxBuildHasher.hash_one(id)) else { return &[] };
+        let rest = &self.requirements[first as usize..];
+        let rest = if *rest[0].id == *id { rest } else { self.starting_with(id) };
+        let is_alone = rest.get(1).is_none_or(|second| *second.id != *id);
+        let rest = if is_alone { &rest[..rest.len().min(1)] } else { rest };
+        &rest[..rest.partition_point(|need| &*need.id == id)]
+    }
+
+    /// Those that may have a relation to `id`. The caller has to resolve their relations.
+    pub fn pointing_at<'a>(
+        &'a self,
+        id: &str,
+    ) -> impl Iterator<Item = &'a Arc<Requirement>> + use<'a> {
+        let found = self.targets().get(&FxBuildHasher.hash_one(id)).into_iter().flatten();
+        found.map(|&index| &self.requirements[index as usize])
+    }
+
+    fn targets(&self) -> &FxHashMap<u64, SmallVec<[u32; 2]>> {
+        self.by_target.get_or_init(|| {
+            let mut by_target = FxHashMap::<u64, SmallVec<[u32; 2]>>::default();
+            for (index, requirement) in (0..).zip(&self.requirements) {
+                for Relation { target, .. } in &requirement.relations {
+                    let whole = target.rsplit_once('.').map(|(whole, _)| whole);
+                    for id in whole.into_iter().chain([&**target]) {
+                        let found = by_target.entry(FxBuildHasher.hash_one(id)).or_default();
+                        if found.last() != Some(&index) {
+                            found.push(index);
+                        }
+                    }
+                }
+            }
+            by_target
+        })
+    }
+
+    /// Those whose title or text holds `name` as a whole identifier.
+    pub fn naming<'a>(&'a self, name: &str) -> Vec<&'a Arc<Requirement>> {
+        // About as many as the index costs.
+        const MAX_SEARCHES: usize = 12;
+        if self.by_name.get().is_none()
+            && self.searches.fetch_add(1, Ordering::Relaxed) == MAX_SEARCHES
+        {
+            self.index_names();
+        }
+        let Some(by_name) = self.by_name.get().filter(|_| is_distinctive(name)) else {
+            let finder = memchr::memmem::Finder::new(name);
+            let holds = |need: &Requirement| {
+                [&need.title, &need.text].iter().any(|it| finder.find(it.as_bytes()).is_some())
+            };
+            return self
+                .requirements
+                .iter()
+                .filter(|need| holds(need) && need.names(name))
+                .collect();
+        };
+        let found = by_name.get(name).into_iter().flatten();
+        found.map(|&index| &self.requirements[index as usize]).collect()
+    }
+
+    /// Those whose ID or title holds `query`, which is in lower case.
+    pub fn search<'a>(&'a self, query: &str) -> impl Iterator<Item = &'a Arc<Requirement>> {
+        let (headings, starts) = self.headings();
+        let finder = memchr::memmem::Finder::new(query);
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            let from = *starts.get(next)? as usize;
+            let at = from + finder.find(&headings.as_bytes()[from..])?;
+            next = starts.partition_point(|&start| start as usize <= at);
+            Some(&self.requirements[next - 1])
+        })
+    }
+
+    /// The requirement whose ID is nearest to a mistyped one, if any is close.
+    pub fn nearest_id(&self, typed: &str) -> Option<&Arc<Requirement>> {
+        const MAX_REMEMBERED: usize = 4096;
+        let corrections = || self.corrections.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = corrections().get(typed).cloned();
+        let id = known.unwrap_or_else(|| {
+            // The neighbours in order are often near, which lets the rest be ruled out sooner.
+            let neighbours = self
+                .starting_with(&typed[..typed.floor_char_boundary(typed.len().saturating_sub(2))]);
+            let id = text::nearest(
+                typed,
+                neighbours.iter().chain(&self.requirements).map(|need| &*need.id),
+            )
+            .map(Box::from);
+            let mut corrections = corrections();
+            if corrections.len() >= MAX_REMEMBERED {
+                corrections.clear();
+            }
+            corrections.insert(typed.into(), id.clone());
+            id
+        });
+        self.with_id(&id?).first()
+    }
+
+    /// Built at the first suggestion.
+    pub fn terms(&self) -> &TermIndex {
+        self.terms.get_or_init(|| TermIndex::new(&self.requirements))
+    }
+
+    /// Builds the indexes now, so that no keystroke has to.
+    pub fn warm(&self) {
+        self.index_names();
+        self.headings();
+    }
+
+    fn headings(&self) -> &(String, Vec<u32>) {
+        self.headings.get_or_init(|| {
+            let (mut headings, mut starts) = (String::new(), Vec::new());
+            for need in &self.requirements {
+                starts.push(headings.len() as u32);
+                headings.extend([
+                    &need.path_tag().unwrap_or_default().to_lowercase(),
+                    " ",
+                    &need.id.to_lowercase(),
+                    " ",
+                    &need.title.to_lowercase(),
+                    "\n",
+                ]);
+            }
+            (headings, starts)
+        })
+    }
+
+    /// Before it, `naming` searches the texts, which is quicker for the few names of one file.
+    pub fn index_names(&self) {
+        if self.by_name.get().is_some() {
+            return;
+        }
+        let names = self.requirements.par_iter().enumerate().flat_map_iter(|(index, need)| {
+            let names =
+                text::marked_identifiers(&need.title).chain(text::marked_identifiers(&need.text));
+            names.map(move |name| (name, index as u32))
+        });
+        let mut by_name = FxHashMap::<&str, Vec<u32>>::default();
+        for (name, index) in names.collect_vec_list().into_iter().flatten() {
+            let found = by_name.entry(name).or_default();
+            if found.last() != Some(&index) {
+                found.push(index);
+            }
+        }
+        self.by_name.get_or_init(|| {
+            by_name.into_iter().map(|(name, found)| (name.into(), found)).collect()
+        });
+    }
+}
+
+/// Plain lower-case words are most of a catalogue and seldom a class, so they are not indexed.
+fn is_distinctive(name: &str) -> bool {
+    name.bytes().any(|byte| byte.is_ascii_uppercase() || byte == b'_')
+        && name.chars().all(text::is_identifier_char)
+}

@@ -1,0 +1,28 @@
+//! Requirements, their keys and their links, whatever format they came from.
+//!
+//! Knows no format and no language.
+
+mod anchors;
+mod catalogue;
+mod document;
+mod ids;
+mod key;
+mod requirement;
+mod suppression;
+mod terms;
+mod topic;
+mod via;
+
+pub use anchors::{Anchor, AnchorKind, Match, Task};
+pub use catalogue::Catalogue;
+pub use document::{Document, Excerpt, Fault, Include};
+pub use ids::{ids_in, implied_ids, split_pin};
+pub use key::{Key, Scope};
+pub use requirement::{Direction, Field, Nature, Place, Relation, Requirement, Stage, Written};
+pub use suppression::{Suppression, suppression_in};
+pub use terms::{TermIndex, Terms, add_terms};
+pub use topic::{Condition, Topic};
+pub use via::Via;
+
+/// What a draft says until someone finishes it.
+pub const PLACEHOLDER: &str = "TODO(reqlens)";

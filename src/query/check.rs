@@ -1,0 +1,140 @@
+//! `check`: every finding, or those that are new.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::{Answer, is_among};
+use crate::config::Mode;
+use crate::history::{Baseline, Description, Modes, Past};
+use crate::problem::Problem;
+use crate::rules::{self, Finding};
+use crate::text::WorkspacePath;
+use crate::trace::Graph;
+use crate::workspace::{MANIFEST, Role, Snapshot};
+
+#[derive(Default)]
+pub struct Request {
+    /// Files and folders to report on. With none, the whole project.
+    pub paths: Vec<WorkspacePath>,
+    pub mode: Option<Mode>,
+    pub base: Option<String>,
+    /// A needs.json that was built at the base.
+    pub base_needs: Option<PathBuf>,
+}
+
+pub struct Checked {
+    /// Sorted.
+    pub findings: Vec<Finding>,
+    /// How many source files were checked.
+    pub files: usize,
+    pub modes: Modes,
+    pub base: Option<Description>,
+    /// How many findings the base had as well. They are not among `findings`.
+    pub older: usize,
+}
+
+pub fn run(snapshot: &Snapshot, request: &Request) -> Result<Answer<Checked>> {
+    let files = count_files(snapshot, &request.paths)?;
+    let mut notes = left_out(snapshot, &request.paths);
+    let modes = Modes::of(snapshot, request.mode);
+    let baseline = baseline(snapshot, modes, request)?;
+    if baseline.is_none() && (request.base.is_some() || request.base_needs.is_some()) {
+        notes
+            .push("the mode is `full`, so the base is not used; add `--mode additions`".to_owned());
+    }
+    notes.extend(baseline.iter().flat_map(|baseline| baseline.caveats.clone()));
+    let all = rules::check_all(snapshot);
+    let is_older =
+        baseline.as_ref().map_or(vec![false; all.len()], |it| it.older(snapshot, &all, true));
+    let asked = all
+        .into_iter()
+        .zip(is_older)
+        .filter(|(finding, _)| is_among(&request.paths, &finding.path));
+    let (older, new): (Vec<_>, Vec<_>) = asked.partition(|&(_, is_older)| is_older);
+    let findings = new.into_iter().map(|(finding, _)| finding).collect();
+    let data = Checked {
+        findings,
+        files,
+        modes,
+        base: baseline.map(|it| it.description),
+        older: older.len(),
+    };
+    Ok(Answer { data, notes })
+}
+
+/// `None` if no rule is in `additions` mode.
+pub fn baseline(
+    snapshot: &Snapshot,
+    modes: Modes,
+    request: &Request,
+) -> Result<Option<Baseline>, Problem> {
+    if !modes.needs_base() {
+        return Ok(None);
+    }
+    let past = Past::load(snapshot, request.base.as_deref(), request.base_needs.as_deref())
+        .map_err(|cause| {
+            Problem::new(
+                format!("`additions` mode has no base to compare against: {}", cause.message),
+                format!("{}, or check the whole tree with `--mode full`", cause.help),
+            )
+        })?;
+    Ok(Some(Baseline::new(snapshot, &past, modes)))
+}
+
+/// Fails where a pass would mean nothing.
+fn count_files(snapshot: &Snapshot, paths: &[WorkspacePath]) -> Result<usize, Problem> {
+    if !snapshot.has_work() {
+        return Err(super::no_requirements(snapshot));
+    }
+    if let Some(fault) = crate::surface::of(snapshot).and_then(|chain| chain.fault.as_ref()) {
+        return Err(fault.as_problem());
+    }
+    let roles: Vec<_> = snapshot.code_files().map(|(path, source)| (path, source.role)).collect();
+    let files =
+        roles.iter().filter(|(path, role)| role.is_checked() && is_among(paths, path)).count();
+    // Tests alone are no reason to pass when all else was left out.
+    let is_all_left_out =
+        roles.iter().all(|it| it.1 != Role::Product) && roles.iter().any(|it| !it.1.is_checked());
+    // A chain can be of files that are no source code, and has found its own. Any text file can have tags.
+    let has_other_work = (!snapshot.has_catalogue() && snapshot.has_chain())
+        || (roles.is_empty()
+            && Graph::of(snapshot).files().any(|(_, links)| !links.claims.is_empty()));
+    let is_whole = paths.is_empty() || paths.iter().any(|path| path.is_empty());
+    if (files == 0 || is_all_left_out) && is_whole && !has_other_work {
+        return Err(snapshot.no_source("source file to check"));
+    }
+    Ok(files)
+}
+
+/// Says what was left out where the user might expect otherwise.
+fn left_out(snapshot: &Snapshot, paths: &[WorkspacePath]) -> Vec<String> {
+    let (listing, mut notes) = (snapshot.listing(), snapshot.library().notes());
+    if paths.is_empty() {
+        notes.extend(
+            listing
+                .nested_projects
+                .iter()
+                .map(|it| format!("{it} was not checked: it has its own reqlens.toml")),
+        );
+    }
+    for path in
+        paths.iter().filter(|path| !snapshot.config().surface.reads(path) && ***path != *MANIFEST)
+    {
+        let reason = match snapshot.role(path) {
+            Some(Role::Unchecked(reason) | Role::Auxiliary(reason)) => reason,
+            Some(_) => continue,
+            None if (!listing.admits(path) && !path.is_empty())
+                || listing.ignored_folders.contains(path) =>
+            {
+                "it is ignored, or in a virtual environment"
+            }
+            None if listing.has_file(path) && snapshot.document(path).is_none() => {
+                "reqlens does not read this kind of file"
+            }
+            None => continue,
+        };
+        notes.push(format!("{path} was not checked: {reason}"));
+    }
+    notes
+}

@@ -1,0 +1,74 @@
+//! The first findings of a file, before a large build is loaded.
+//!
+//! Only the needs that mention the file, its classes or its tags bear on it, and searching for those
+//! is several times quicker than loading all. Wherever a rule cannot answer in full that way, there
+//! is no preview.
+
+use std::collections::BTreeSet;
+
+use crate::config::Mode;
+use crate::rules::{self, Finding};
+use crate::syntax::Tag;
+use crate::text::WorkspacePath;
+use crate::workspace::Snapshot;
+
+/// A smaller one loads about as quickly as it is searched.
+const LARGE_BUILD_BYTES: u64 = 4 << 20;
+
+pub struct Preview {
+    pub snapshot: Snapshot,
+    pub files: Vec<(WorkspacePath, Vec<Finding>)>,
+}
+
+/// `bare` has its listing and its open files, and neither requirements nor sources.
+pub fn of(bare: &Snapshot) -> Option<Preview> {
+    let is_large = bare
+        .import_paths()
+        .any(|path| path.metadata().is_ok_and(|it| it.len() > LARGE_BUILD_BYTES));
+    let config = bare.config();
+    let is_plain = !bare.has_manifest()
+        && !bare.has_chain()
+        && config.mode == Mode::Full
+        && config.links.map.is_empty();
+    if !is_large || !is_plain || bare.obstacle().is_some() {
+        return None;
+    }
+    let searchable: Vec<_> =
+        bare.open_paths().filter_map(|path| Some((path, words(bare, path)?))).collect();
+    let all: Vec<_> = searchable.iter().flat_map(|(_, words)| words.iter().copied()).collect();
+    let snapshot = if all.is_empty() { None } else { bare.with_imports_mentioning(&all) }?;
+    let settled = |path: &WorkspacePath| {
+        let findings = rules::check_file(&snapshot, path);
+        let open_words = findings
+            .iter()
+            .map(|it| it.words_that_would_change_it(&snapshot))
+            .collect::<Option<Vec<_>>>()?;
+        (!snapshot.any_document_mentions(&open_words.concat())).then(|| (path.clone(), findings))
+    };
+    let files = searchable.iter().filter_map(|(path, _)| settled(path)).collect();
+    Some(Preview { snapshot, files })
+}
+
+/// What a need that bears on a source file has to hold, or `None` if that cannot be said.
+fn words<'a>(snapshot: &'a Snapshot, path: &'a WorkspacePath) -> Option<Vec<&'a str>> {
+    let facts = snapshot
+        .facts(path)
+        .filter(|it| it.suppressions.is_empty() && it.near_misses.is_empty())?;
+    if !snapshot.awaited_for(path)?.is_empty() {
+        return None;
+    }
+    let classes = facts
+        .raises
+        .iter()
+        .filter(|site| !site.origin.is_surely_builtin())
+        .map(|site| &*site.class);
+    let words: BTreeSet<_> = classes
+        .chain(facts.tags.iter().filter_map(Tag::requirement))
+        .chain([path.file_name()])
+        .collect();
+    // JSON has other ways to write the other characters.
+    let is_plain = |word: &&str| {
+        word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
+    };
+    words.iter().all(is_plain).then(|| Vec::from_iter(words))
+}

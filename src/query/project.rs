@@ -1,0 +1,118 @@
+//! Loading the project that a command names.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::root;
+use crate::files::{self, WriteLock};
+use crate::formats::Builds;
+use crate::problem::Problem;
+use crate::rules::Rule;
+use crate::text::{self, WorkspacePath};
+use crate::workspace::{Loader, Overrides, Role, Snapshot};
+
+/// What a command says of its project. Paths are as the user typed them.
+#[derive(Clone, Default)]
+pub struct Project {
+    pub root: Option<PathBuf>,
+    pub needs: Vec<PathBuf>,
+    pub config: Option<PathBuf>,
+    pub no_cache: bool,
+    pub strict: bool,
+    pub for_scan: bool,
+}
+
+impl Project {
+    pub fn stated_root(&self) -> Result<Option<PathBuf>> {
+        let canonical = |root: &PathBuf| match dunce::canonicalize(root) {
+            Ok(canonical) if canonical.is_dir() => Ok(canonical),
+            _ => bail!("`--root {}` is not a folder", root.display()),
+        };
+        self.root.as_ref().map(canonical).transpose()
+    }
+
+    /// Unless the root is stated, the search starts at `near` if that is given, and else here.
+    pub fn root(&self, near: Option<&Path>) -> Result<PathBuf> {
+        if let Some(root) = self.stated_root()? {
+            return Ok(root);
+        }
+        let here = dunce::canonicalize(".").context("cannot read the working folder")?;
+        let near = near.and_then(|near| dunce::canonicalize(near).ok());
+        Ok(root::for_command(&here, near.as_deref()).to_owned())
+    }
+
+    pub fn overrides(&self) -> Overrides {
+        let needs: Vec<_> = self.needs.iter().map(|path| self.locate(path)).collect();
+        Overrides {
+            config: self.config.as_deref().map(|path| self.locate(path)),
+            builds: if needs.is_empty() { Builds::Discovered } else { Builds::Named(needs) },
+            strict: self.strict,
+            for_scan: self.for_scan,
+            no_cache: self.no_cache,
+            rule_names: Rule::names(),
+        }
+    }
+
+    /// A relative path is taken from the working folder, or from the root if only there it exists.
+    pub fn locate(&self, path: &Path) -> PathBuf {
+        let in_root =
+            if path.exists() { None } else { self.root(None).ok().map(|root| root.join(path)) };
+        let path = in_root.as_deref().filter(|in_root| in_root.exists()).unwrap_or(path);
+        text::normalize(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
+    }
+
+    /// Loads the project that holds `paths`, and says what they are called in it.
+    pub fn load(&self, paths: &[PathBuf]) -> Result<(Snapshot, Vec<WorkspacePath>)> {
+        let root = self.root(paths.first().map(PathBuf::as_path))?;
+        let paths = paths
+            .iter()
+            .map(|path| inside(&root, path, &self.locate(path)))
+            .collect::<Result<Vec<_>>>()?;
+        let snapshot = Snapshot::of(Loader::new(root, self.overrides()).load());
+        if let Some(obstacle) = snapshot.obstacle() {
+            bail!(obstacle.problem.clone());
+        }
+        // The process ends soon, and freeing a large project piece by piece takes a tenth of the run.
+        std::mem::forget(snapshot.clone());
+        Ok((snapshot, paths))
+    }
+
+    /// Keeps other writers out. It has to be taken before the project is loaded.
+    pub fn lock(&self, near: Option<&Path>) -> Result<WriteLock> {
+        Ok(WriteLock::take(&self.root(near)?))
+    }
+}
+
+fn inside(root: &Path, typed: &Path, absolute: &Path) -> Result<WorkspacePath> {
+    if !absolute.exists() {
+        bail!("{} does not exist", typed.display());
+    }
+    let outside = || {
+        let message = format!("{} is outside the project at {}", typed.display(), root.display());
+        Problem::new(message, "name its project with `--root DIR`")
+    };
+    Ok(files::resolve(root, absolute).ok_or_else(outside)?)
+}
+
+pub fn require_catalogue(snapshot: &Snapshot) -> Result<(), Problem> {
+    if snapshot.has_catalogue() { Ok(()) } else { Err(no_requirements(snapshot)) }
+}
+
+/// With advice that fits what the project does have.
+pub fn no_requirements(snapshot: &Snapshot) -> Problem {
+    let library = snapshot.library();
+    let looked_for: Vec<_> = library.formats().rev().map(|format| format.looks_for()).collect();
+    let mut products = snapshot.code_files().filter(|(_, source)| source.role == Role::Product);
+    let file = products.next().map_or("FILE", |(path, _)| path);
+    let own = library.formats().find_map(|format| format.advice_when_empty(library));
+    let others = own.unwrap_or_else(|| "name Markdown specs with `paths` under `[markdown]` in reqlens.toml, name a needs.json with `--needs FILE`".to_owned());
+    Problem::new(
+        format!(
+            "found no requirements under {}\nlooked for: {}",
+            snapshot.root().display(),
+            looked_for.join("; ")
+        ),
+        format!("{others}, or write a first requirement with `reqlens draft {file} --write`"),
+    )
+}

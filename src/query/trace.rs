@@ -1,0 +1,185 @@
+//! `trace`: the part of the graph around a requirement, a file or a line.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::{Value, json};
+
+use super::Answer;
+use crate::formats::{Library, Resolution};
+use crate::matrix::Row;
+use crate::matrix::Rows;
+use crate::model::{Key, Requirement};
+use crate::problem::Problem;
+use crate::text::{self, WorkspacePath};
+use crate::trace::{Graph, Link};
+use crate::workspace::Snapshot;
+
+pub enum Target {
+    /// An ID, or anything else that a tag could say.
+    Requirement(String),
+    /// With a line, counted from 1.
+    File(WorkspacePath, Option<usize>),
+}
+
+pub struct Trace<'a> {
+    /// Those that the target names, and then their ancestors and descendants.
+    pub requirements: Vec<Row<'a>>,
+
+    pub target: String,
+    /// These three hold indexes into `requirements`.
+    pub asked: Vec<usize>,
+
+    pub parents: Vec<Vec<usize>>,
+
+    pub children: Vec<Vec<usize>>,
+}
+
+impl Trace<'_> {
+    /// The requirements that the target names, and apart from them their ancestors and descendants.
+    pub fn json(&self) -> Value {
+        let (asked, related) = self.requirements.split_at(self.asked.len());
+        json!({ "requirements": asked, "related": related })
+    }
+}
+
+pub fn run<'a>(snapshot: &'a Snapshot, target: &Target) -> Result<Answer<Trace<'a>>> {
+    super::require_catalogue(snapshot)?;
+    let (graph, mut notes) = (Graph::of(snapshot), Vec::new());
+    let (name, asked) = match target {
+        Target::Requirement(id) => (id.clone(), named(snapshot.library(), id)?),
+        Target::File(path, None) => (path.to_string(), in_file(graph, path, None, &mut notes)?),
+        Target::File(path, line @ Some(number)) => {
+            (format!("{path}:{number}"), in_file(graph, path, *line, &mut notes)?)
+        }
+    };
+    for requirement in &asked {
+        let reason = requirement.why_not_covering(snapshot.config());
+        notes.extend(
+            reason
+                .map(|reason| format!("`{}` covers no code, since {reason}", requirement.label())),
+        );
+    }
+    let mut all = asked.clone();
+    let mut indexes: FxHashMap<Key, usize> =
+        all.iter().enumerate().map(|(index, it)| (it.key(), index)).collect();
+    for next in [Graph::parents, Graph::children] {
+        let (mut pending, mut seen) = (VecDeque::from(asked.clone()), FxHashSet::default());
+        while let Some(requirement) = pending.pop_front() {
+            for relative in next(graph, requirement).into_iter().filter(|it| seen.insert(it.key()))
+            {
+                if *indexes.entry(relative.key()).or_insert(all.len()) == all.len() {
+                    all.push(relative);
+                }
+                pending.push_back(relative);
+            }
+        }
+    }
+    let among = |relatives: Vec<&Arc<Requirement>>| {
+        relatives.iter().filter_map(|it| indexes.get(&it.key()).copied()).collect()
+    };
+    let rows = Rows::new(snapshot, None);
+    let data = Trace {
+        target: name,
+        asked: (0..asked.len()).collect(),
+        parents: all.par_iter().map(|it| among(graph.parents(it))).collect(),
+        children: all.par_iter().map(|it| among(graph.children(it))).collect(),
+        requirements: all.into_par_iter().map(|it| rows.of(it)).collect(),
+    };
+    Ok(Answer { data, notes })
+}
+
+/// The requirements that `id` names, as a tag in the root would.
+pub fn named<'a>(library: &'a Library, id: &str) -> Result<Vec<&'a Arc<Requirement>>, Problem> {
+    let resolution = library.resolve(&WorkspacePath::default(), id, None);
+    if let Resolution::Ambiguous(candidates) = &resolution {
+        let names = candidates.iter().map(|it| library.qualified(it));
+        return Err(Problem::new(
+            format!("`{id}` is defined in {} specs", candidates.len()),
+            format!("say which: {}", text::listed(names, 40)),
+        ));
+    }
+    let found: Vec<_> =
+        resolution.requirements().iter().filter_map(|it| library.get(it.scope, &it.id)).collect();
+    if found.is_empty() {
+        let alike =
+            library.search(&id.to_lowercase(), 8).into_iter().map(|it| library.qualified(it));
+        let candidates: BTreeSet<String> =
+            library.nearest_id(id).map(str::to_owned).into_iter().chain(alike).collect();
+        let help = match candidates.is_empty() {
+            true => "`reqlens matrix` lists the IDs".to_owned(),
+            false => format!(
+                "did you mean {}?",
+                text::listed(candidates.iter().map(|it| format!("`{it}`")), 8)
+            ),
+        };
+        return Err(Problem::new(format!("there is no requirement or file `{id}`"), help));
+    }
+    Ok(found)
+}
+
+/// Of a document, the requirements that are written there. Of code, those that govern it: through a
+/// link from it, from a unit around it or from the whole file, or by naming an error that it raises.
+fn in_file<'a>(
+    graph: Graph<'a>,
+    path: &WorkspacePath,
+    line: Option<usize>,
+    notes: &mut Vec<String>,
+) -> Result<Vec<&'a Arc<Requirement>>> {
+    let (snapshot, library) = (graph.snapshot(), graph.library());
+    let range = super::range_of(snapshot, path, line)?;
+    let mut found: Vec<_> = Vec::new();
+    if let Some(document) = snapshot.document(path) {
+        let here = document
+            .requirements
+            .iter()
+            .filter(|it| it.written().is_some_and(|it| it.range.overlaps(range)));
+        found.extend(here.map(|it| library.current(it)));
+    } else if let Some(facts) = snapshot.facts(path) {
+        let links = graph.file(path);
+        let is_here = |link: &Link| {
+            link.unit.is_none_or(|id| facts.units[id].range.overlaps(range))
+                || link.range.overlaps(range)
+        };
+        let mut here: Vec<_> = links.links.iter().filter(|link| is_here(link)).collect();
+        // The innermost unit's come first.
+        here.sort_by_key(|link| line.map(|_| Reverse(link.unit)));
+        for link in here {
+            match link.standing.reason() {
+                _ if graph.counts(link) => found.push(library.current(&link.requirement)),
+                reason => notes.push(format!(
+                    "the link to `{}` does not count, since {}",
+                    link.requirement.label(),
+                    reason.unwrap_or_default()
+                )),
+            }
+        }
+        let raised = facts.product_raises().filter(|site| {
+            site.statement.overlaps(range) && snapshot.raised_class(path, facts, site).is_some()
+        });
+        if line.is_some() {
+            found.extend(
+                raised
+                    .flat_map(|site| library.naming(&site.class))
+                    .filter(|it| graph.wants_code(it)),
+            );
+        }
+        let specs = links.specs.iter().filter_map(|&(spec, via)| {
+            Some(format!("{} (via {})", library.spec_name(spec)?, via.name()))
+        });
+        notes.extend(
+            (!links.specs.is_empty())
+                .then(|| format!("{path} is linked as a whole to {}", text::listed(specs, 8))),
+        );
+    } else {
+        found.extend(library.citing(path).0.into_iter().filter(|it| graph.wants_code(it)));
+    }
+    let mut seen = FxHashSet::default();
+    found.retain(|it| seen.insert(it.key()));
+    notes.dedup();
+    Ok(found)
+}

@@ -1,0 +1,155 @@
+//! Words that look like IDs, in comments and in the titles of tests. Only the trace graph knows
+//! which of them are IDs.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::passage::Line;
+use super::{File, Tag, markers};
+use crate::model::implied_ids;
+use crate::syntax::outline::Comment;
+use crate::text::{self, TextRange};
+
+pub(super) fn find(file: &File) -> Vec<Tag> {
+    let mut tags = Vec::new();
+    for passage in file.passages(|comment| candidates(comment).next().is_some()) {
+        let spec_on = |line: &Line<'_>| {
+            spec_names(line.content)
+                .map(|name| TextRange::within(file.text, name))
+                .collect::<Vec<_>>()
+        };
+        let specs: Vec<TextRange> = passage.lines.iter().flat_map(spec_on).collect();
+        let mut is_undone = false;
+        for (index, line) in passage.lines.iter().enumerate() {
+            // What a TODO says runs on to the end of its sentence.
+            let above = index.checked_sub(1).map(|above| passage.lines[above]);
+            let goes_on = above
+                .is_some_and(|it| !it.content.ends_with('.') && !has_gap(file.text, &it, line));
+            is_undone = (is_undone && goes_on) || says_undone(line.content);
+            if !is_undone && !markers::speaks_of_tags(line.content) {
+                tags.extend(in_line(file, line.content, line.comment, &specs));
+            }
+        }
+    }
+    for title in file.outline.titles.iter().filter(|title| !says_undone(title.of(file.text))) {
+        let specs: Vec<_> = spec_names(title.of(file.text))
+            .map(|name| TextRange::within(file.text, name))
+            .collect();
+        tags.extend(in_line(file, title.of(file.text), Comment::new(*title), &specs));
+    }
+    tags
+}
+
+pub(super) fn named_specs(file: &File) -> Vec<Box<str>> {
+    let comments = file
+        .outline
+        .comments
+        .iter()
+        .map(|comment| comment.range)
+        .chain(file.outline.titles.iter().copied());
+    let names: BTreeSet<&str> =
+        comments.flat_map(|range| spec_names(range.of(file.text))).collect();
+    names.into_iter().map(Box::from).collect()
+}
+
+/// `specs` are the places, in the same passage, where a spec is named.
+fn in_line(file: &File, line: &str, comment: Comment, specs: &[TextRange]) -> Vec<Tag> {
+    let mut tags = Vec::new();
+    let own_line = TextRange::within(file.text, line);
+    for id in candidates(line) {
+        let mut tag = file.tag(id, comment);
+        let (before, after) =
+            specs.split_at(specs.partition_point(|spec| spec.start() < tag.range.start()));
+        let stated = before.last().filter(|spec| own_line.contains(**spec));
+        let on_line = after.first().filter(|spec| own_line.contains(**spec));
+        tag.scope = stated
+            .or(on_line)
+            .or(before.last())
+            .or(after.first())
+            .map(|spec| spec.of(file.text).into());
+        tag.is_scope_loose = stated.is_none();
+        let (implied, length) = implied_ids(id, &file.text[tag.range.end()..own_line.end()]);
+        let range = TextRange::new(tag.range.end(), tag.range.end() + length);
+        tags.extend(implied.into_iter().map(|id| Tag {
+            target: Some(id.into()),
+            range,
+            is_implied: true,
+            ..tag.clone()
+        }));
+        tags.push(tag);
+    }
+    tags
+}
+
+/// The words with a digit or `_` in them are few in prose, so this skips from one to the next.
+fn candidates(prose: &str) -> impl Iterator<Item = &str> {
+    let bytes = prose.as_bytes();
+    let is_word = |at: usize| {
+        bytes
+            .get(at)
+            .is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii())
+    };
+    let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
+    let is_inside = move |at: usize| match bytes[at] {
+        b'-' => at > 0 && is_word(at - 1) && is_word(at + 1),
+        b'.' => at > 0 && is_digit(at - 1) && is_digit(at + 1),
+        byte => byte.is_ascii() && is_word(at),
+    };
+    let mut end = 0;
+    let words = std::iter::from_fn(move || {
+        let mark =
+            end + bytes[end..].iter().position(|&byte| byte.is_ascii_digit() || byte == b'_')?;
+        let start = (end..mark).rev().take_while(|&at| is_inside(at)).last().unwrap_or(mark);
+        end = (mark..bytes.len()).find(|&at| !is_inside(at)).unwrap_or(bytes.len());
+        Some((start, end))
+    });
+    // A path or a URL can hold an ID without meaning it.
+    let is_in_path = move |start: usize| {
+        let before = prose[..start].rsplit([' ', '\t', '\n', '(']).next().unwrap_or_default();
+        before.contains("://") || before.ends_with('.') && !before.ends_with("..")
+    };
+    words
+        .filter(move |&(start, end)| has_shape_of_id(&prose[start..end]) && !is_in_path(start))
+        .map(|(start, end)| &prose[start..end])
+}
+
+/// `FR-001`, `SW_1`, `REQ001`, `SWREQ_BREW` and `comp_req__kvs__keys`, but not `load_file`, `v2` or `2024`.
+fn has_shape_of_id(word: &str) -> bool {
+    let has_digit = word.contains(|c: char| c.is_ascii_digit());
+    let is_capitals = !word.contains(|c: char| c.is_ascii_lowercase());
+    let is_shaped = match word.contains(['_', '-']) {
+        true => has_digit || is_capitals || word.trim_end_matches('_').contains("__"),
+        false => is_capitals && word.bytes().rev().take_while(u8::is_ascii_digit).count() >= 3,
+    };
+    is_shaped && word.len() >= 3 && word.starts_with(|c: char| c.is_ascii_alphabetic())
+}
+
+/// `085` in `Spec 085` and `spec-085`, and `login` in `specs/login/` and `Feature: login`.
+fn spec_names(prose: &str) -> impl Iterator<Item = &str> {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        let numbered = r"(?i:specs?|feature)[ -]#?([0-9]{2,4}[a-z]?(?:-[a-z][\w-]*)?)";
+        let named = r"(?:specs/|(?i:spec|feature|capability): ?)([\w-]+)";
+        let bare = r"([0-9]{3}-[a-z][\w-]*)|([a-z]+(?:-[a-z]+)+) (?:spec|capability)";
+        Regex::new(&format!(r"(?-u)\b(?:{numbered}|{named}|{bare})\b")).expect("valid pattern")
+    });
+    NAME.captures_iter(prose)
+        .filter_map(|found| Some(found.iter().skip(1).flatten().next()?.as_str()))
+}
+
+fn says_undone(line: &str) -> bool {
+    static PHRASE: LazyLock<Regex> = LazyLock::new(|| {
+        let undone = r"not (?:yet )?(?:implemented|covered|tested|supported|enforced|wired)|unimplemented|out[- ]of[- ]scope|(?:does|do) not (?:yet )?(?:implement|cover|satisfy)|(?:is|are) deferred|deferred to|not yet\b.*\b(?:done|built)";
+        Regex::new(&format!(r"(?-u:\b)(?:TODO|FIXME|XXX|(?i:todo:|fixme:|@todo|{undone}))"))
+            .expect("valid pattern")
+    });
+    PHRASE.is_match(line) || line.starts_with("@todo")
+}
+
+/// Whether a blank line or an example lies between two lines.
+fn has_gap(text: &str, above: &Line, below: &Line) -> bool {
+    let (above, below) =
+        (TextRange::within(text, above.whole), TextRange::within(text, below.whole));
+    text::next_line_start(text, above.end()) != text::line_start(text, below.start())
+}

@@ -1,0 +1,240 @@
+//! The ways in which code names a requirement. Each is a row in [`DIALECTS`].
+
+mod markers;
+mod mentions;
+mod needs;
+mod passage;
+mod patterns;
+mod properties;
+
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+use serde::{Deserialize, Serialize};
+
+use self::passage::Passage;
+use super::outline::{Comment, Outline};
+use super::{UnitId, UnitKind};
+use crate::config::Config;
+use crate::model::{Via, split_pin};
+use crate::text::TextRange;
+pub use markers::{NearMiss, tag_being_typed};
+
+/// Where two rows read the same text, the earlier one has it.
+static DIALECTS: &[Dialect] = &[
+    // `@spec`
+    Dialect { cues: &["@spec"], read: Read::Comments(markers::spec), marker: Some("@spec"), ..TAG },
+    // `@need-ids`
+    Dialect {
+        cues: &["@need-ids:"],
+        read: Read::Comments(|it| markers::plain(it, "@need-ids:")),
+        marker: Some("@need-ids:"),
+        ..TAG
+    },
+    // `req-Id`
+    Dialect {
+        cues: &["req-Id:", "req-traceability:"],
+        read: Read::Comments(|it| {
+            ["req-Id:", "req-traceability:"]
+                .into_iter()
+                .flat_map(|marker| markers::plain(it, marker))
+                .collect()
+        }),
+        marker: Some("req-Id:"),
+        ..TAG
+    },
+    // Test decorators
+    Dialect { read: Read::Code(properties::decorators), ..TAG },
+    // Test properties
+    Dialect {
+        via: Via::Property,
+        cues: &["Verifies\"", "Verifies'", "_verifies"],
+        read: Read::Code(properties::of_tests),
+        ..UNPROVEN
+    },
+    // `tags.patterns`
+    Dialect { read: Read::Code(patterns::find), ..TAG },
+    // Doxygen commands
+    Dialect {
+        cues: &markers::DOXYGEN_CUES,
+        read: Read::Comments(markers::doxygen),
+        marker: Some("@implements"),
+        ..UNPROVEN
+    },
+    // One-line needs
+    Dialect {
+        via: Via::Need,
+        cues: &[", [", ",["],
+        read: Read::Comments(needs::one_line),
+        ..UNPROVEN
+    },
+    // Need directives in comments
+    Dialect {
+        via: Via::Need,
+        cues: &[":id:"],
+        read: Read::Comments(needs::directives),
+        ..UNPROVEN
+    },
+    // Bare IDs
+    Dialect { via: Via::Mention, read: Read::Code(mentions::find), ..UNPROVEN },
+];
+
+const TAG: Dialect = Dialect {
+    via: Via::Tag,
+    is_unmistakable: true,
+    cues: &[],
+    read: Read::Code(|_| Vec::new()),
+    marker: None,
+};
+const UNPROVEN: Dialect = Dialect { is_unmistakable: false, ..TAG };
+
+pub struct Dialect {
+    pub via: Via,
+    /// Its form means nothing else. Any other dialect is in use only where one of its targets resolves.
+    pub is_unmistakable: bool,
+    /// It is tried only on text that holds one of these. Without any, it is tried on every file.
+    cues: &'static [&'static str],
+    read: Read,
+    /// What a quick fix writes before an ID, if it can write this dialect.
+    pub marker: Option<&'static str>,
+}
+
+#[derive(Clone, Copy)]
+enum Read {
+    /// Is given each block of comments.
+    Comments(fn(&Passage) -> Vec<Tag>),
+    /// Is given the whole file.
+    Code(fn(&File) -> Vec<Tag>),
+}
+
+/// An index into the table of dialects.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct DialectId(u8);
+
+/// One ID or path that the code names.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Tag {
+    /// `None` for `@spec exclude <reason>`.
+    pub target: Option<Box<str>>,
+    /// The target as it is written.
+    pub range: TextRange,
+    pub dialect: DialectId,
+    /// `None` for a tag on the file.
+    pub unit: Option<UnitId>,
+    /// It says so, or is on test code in a file that is not a test file.
+    pub verifies: bool,
+    /// Its test verifies the requirement only in part.
+    pub is_partial: bool,
+    /// The spec that its ID is from.
+    pub scope: Option<Box<str>>,
+    /// That spec is only named somewhere near it.
+    pub is_scope_loose: bool,
+    /// What it expects of the requirement: `version==1`.
+    pub pin: Option<Box<str>>,
+    /// The ID of the need, written in the code, whose link it is.
+    pub defines: Option<Box<str>>,
+    /// On a class or a file, it is on each test in it.
+    pub is_inherited: bool,
+    /// It is not spelt out, as the second ID of `A-001..003` is not.
+    pub is_implied: bool,
+}
+
+/// What a dialect may look at.
+pub(super) struct File<'a> {
+    pub text: &'a str,
+    pub outline: &'a Outline,
+    pub config: &'a Config,
+    /// Whether an offset is outside comments and strings.
+    pub is_code: &'a dyn Fn(usize) -> bool,
+}
+
+pub(super) struct Found {
+    pub tags: Vec<Tag>,
+    pub near_misses: Vec<NearMiss>,
+    /// What the comments call a spec, whether or not an ID follows.
+    pub named_specs: Vec<Box<str>>,
+}
+
+impl Tag {
+    pub fn requirement(&self) -> Option<&str> {
+        self.target.as_deref()
+    }
+
+    pub fn via(&self) -> Via {
+        self.dialect.get().via
+    }
+}
+
+impl DialectId {
+    pub fn get(self) -> &'static Dialect {
+        &DIALECTS[usize::from(self.0)]
+    }
+}
+
+pub(super) fn find(file: &File) -> Found {
+    static CUES: LazyLock<Vec<Option<AhoCorasick>>> = LazyLock::new(|| {
+        let searcher = |it: &Dialect| {
+            (!it.cues.is_empty()).then(|| AhoCorasick::new(it.cues).expect("a few words"))
+        };
+        DIALECTS.iter().map(searcher).collect()
+    });
+    let mut tags = Vec::new();
+    for ((id, dialect), cues) in (0..).zip(DIALECTS).zip(&*CUES) {
+        let is_cued = |text: &str| cues.as_ref().is_none_or(|cues| cues.is_match(text));
+        let found = match dialect.read {
+            _ if !is_cued(file.text) => continue,
+            Read::Comments(read) => {
+                file.passages(is_cued).flat_map(|passage| read(&passage)).collect()
+            }
+            Read::Code(read) => read(file),
+        };
+        tags.extend(found.into_iter().map(|tag| Tag { dialect: DialectId(id), ..tag }));
+    }
+    tags.sort_by_key(|tag| (tag.range.start(), tag.dialect));
+    tags.dedup_by(|later, kept| {
+        later.dialect != kept.dialect && later.range.start() < kept.range.end()
+    });
+    let near_misses = markers::near_misses(file, &tags);
+    let named_specs = if tags.iter().any(|it| it.via() == Via::Mention) {
+        mentions::named_specs(file)
+    } else {
+        Vec::new()
+    };
+    Found { tags, near_misses, named_specs }
+}
+
+impl File<'_> {
+    /// A tag on the unit that `comment` documents or stands in. `written` is a slice of the text,
+    /// and can end in a pin.
+    fn tag(&self, written: &str, comment: Comment) -> Tag {
+        let (id, pin) = if written.contains("==") { split_pin(written) } else { (written, None) };
+        Tag {
+            target: Some(id.into()),
+            range: TextRange::within(self.text, id),
+            unit: self.outline.owner(comment).map(|id| self.whole_property(id)),
+            verifies: self.outline.is_in_test(comment.subject),
+            pin: pin.map(Box::from),
+            ..Tag::default()
+        }
+    }
+
+    /// As `tag`, for one that stands in code.
+    fn tag_in_code(&self, written: &str) -> Tag {
+        self.tag(written, Comment::new(TextRange::within(self.text, written)))
+    }
+
+    /// A Vue computed property or watcher is one unit, whichever of its functions has the tag.
+    fn whole_property(&self, id: UnitId) -> UnitId {
+        let unit = &self.outline.units[id];
+        let is_part = matches!(unit.short_name(), "get" | "set" | "handler")
+            && unit.range.start() == unit.name.start();
+        match unit.parent {
+            Some(parent) if is_part && self.outline.units[parent].kind == UnitKind::Function => {
+                parent
+            }
+            _ => id,
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Links that are written elsewhere than in the code: in a requirement, a task, a build or the config.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::{FileLinks, Graph, Link, Standing, file};
+use crate::formats::{Cited, Naming};
+use crate::model::{Requirement, Scope, Via};
+use crate::text::WorkspacePath;
+use crate::workspace::Source;
+
+pub(super) fn add(graph: Graph, path: &WorkspacePath, source: &Source, file: &mut FileLinks) {
+    let (library, config) = (graph.library(), graph.snapshot.config());
+    let link =
+        |requirement: &Arc<Requirement>, via| Link::new(library.current(requirement), path, via);
+    let (counted, unbuilt) = library.citing(path);
+    let mut links: Vec<_> = counted.iter().map(|it| link(it, Via::SourceDoc)).collect();
+    links.extend(unbuilt.iter().map(|it| {
+        // If it was the build that changed it, building again changes nothing.
+        let statement = library
+            .as_built(it)
+            .filter(|built| built.is_modified && !built.covers(config))
+            .unwrap_or(it);
+        Link { standing: Standing::Unbuilt, ..Link::new(statement, path, Via::SourceDoc) }
+    }));
+    // Prose names all kinds of files, and only code implements anything.
+    for naming in library.namings_of(path).filter(|_| source.is_code() && source.role.is_checked())
+    {
+        match naming {
+            Naming::Requirement(it) if library.current(it).covers(config) => {
+                links.push(link(it, Via::Path))
+            }
+            Naming::Requirement(_) => {}
+            Naming::Task(page, index) => {
+                let task =
+                    library.document(page).and_then(|document| document.anchors[*index].task());
+                let named = task.map(|task| library.named_by_task(page, task)).unwrap_or_default();
+                links.extend(
+                    named.iter().filter(|it| it.covers(config)).map(|it| link(it, Via::Task)),
+                );
+                let specs = library
+                    .format_of_page(page)
+                    .map(|it| it.specs_of(library, page))
+                    .unwrap_or_default();
+                file.specs.extend(
+                    specs
+                        .into_iter()
+                        .filter(|&it| has_live_requirement(graph, it))
+                        .map(|it| (it, Via::Task)),
+                );
+            }
+        }
+    }
+    for mapping in config
+        .links
+        .map
+        .iter()
+        .filter(|mapping| source.role.is_checked() && mapping.paths.matches(path))
+    {
+        let named = mapping
+            .requirements
+            .iter()
+            .map(|id| library.resolve(path, id, mapping.spec.as_deref()));
+        links.extend(named.flat_map(|it| {
+            it.requirements().iter().map(|it| link(it, Via::Map)).collect::<Vec<_>>()
+        }));
+        if let (Some(name), []) = (&mapping.spec, &mapping.requirements[..]) {
+            let specs =
+                library.specs_named(name).into_iter().filter(|&it| has_live_requirement(graph, it));
+            file.specs.extend(specs.map(|spec| (spec, Via::Map)));
+        }
+    }
+    links.extend(of_built_needs(graph, path, source));
+    let mut seen = FxHashSet::default();
+    links.retain(|link| {
+        seen.insert((
+            link.requirement.key(),
+            link.via,
+            link.unit,
+            link.standing == Standing::Counts,
+        ))
+    });
+    file.links.extend(
+        links
+            .into_iter()
+            .flat_map(|it| file::with_those_behind(graph, it))
+            .map(|it| it.judged(config, Some(source))),
+    );
+    file.specs.sort_unstable();
+    file.specs.dedup();
+}
+
+/// The links of a `source_doc` that names a file which is no source file, such as a data file.
+pub(super) fn of_other_files(graph: Graph, requirement: &Requirement) -> Vec<Link> {
+    let library = graph.library();
+    let link = |(_, _, cited): (_, _, &Cited)| match cited {
+        Cited::File(path) if graph.snapshot.source(path).is_none() => {
+            let requirement = library.get(requirement.scope, &requirement.id)?;
+            Some(Link::new(requirement, path, Via::SourceDoc).judged(graph.snapshot.config(), None))
+        }
+        _ => None,
+    };
+    library.cited_by(requirement).filter_map(link).filter(|link| graph.counts(link)).collect()
+}
+
+fn has_live_requirement(graph: Graph, spec: Scope) -> bool {
+    struct Live(FxHashSet<Scope>);
+    let in_specs = || graph.library().written().filter(|it| it.scope.spec().is_some());
+    let live = || {
+        Live(
+            in_specs().filter(|it| it.covers(graph.snapshot.config())).map(|it| it.scope).collect(),
+        )
+    };
+    graph.snapshot.derived_from_library(live).0.contains(&spec)
+}
+
+/// The needs that a build places in this file, where their comments are in a form that no dialect reads.
+fn of_built_needs(graph: Graph, path: &WorkspacePath, source: &Source) -> Vec<Link> {
+    let Ok(facts) = &source.facts else { return Vec::new() };
+    let link = |(need, line): &(Arc<Requirement>, usize)| {
+        let is_read = facts.tags.iter().any(|tag| {
+            tag.defines.as_deref() == Some(&need.id) || tag.requirement() == Some(&need.id)
+        });
+        let text = if is_read { None } else { graph.snapshot.text(path) }?;
+        let (own, next) = (text.line(line.checked_sub(1)?)?, text.line(*line));
+        let below = facts
+            .units
+            .iter()
+            .position(|unit| next.is_some_and(|next| next.touches(unit.range.start())));
+        Some(Link {
+            unit: below.or(facts.unit_id_at(own.end())),
+            ..Link::new(need, path, Via::Need)
+        })
+    };
+    graph.library().placed_in(path).filter_map(link).collect()
+}
