@@ -1,8 +1,9 @@
 //! `reqlens check`
 
+use std::io;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
@@ -36,6 +37,12 @@ pub struct Args {
     /// For audits: count only links that name one live requirement, and make more findings warnings
     #[arg(long)]
     strict: bool,
+    /// List every finding from this severity up, in text [default: all when piped, the worst in a terminal]
+    #[arg(long, value_name = "SEVERITY", value_parser = threshold())]
+    show: Option<Severity>,
+    /// Count the findings by rule, and list none
+    #[arg(long, conflicts_with = "show")]
+    statistics: bool,
 }
 
 #[derive(clap::Args)]
@@ -66,7 +73,12 @@ enum Format {
 }
 
 pub fn run(project: &Project, args: &Args) -> Result<Outcome> {
-    let (snapshot, paths) = Project { strict: args.strict, ..project.clone() }.load(&args.paths)?;
+    ensure!(
+        matches!(args.format, Format::Text) || !args.statistics,
+        "`--statistics` is for `--format text`; the other formats list every finding"
+    );
+    let (snapshot, paths) =
+        super::progress::load(&Project { strict: args.strict, ..project.clone() }, &args.paths)?;
     let base_needs = args.base_needs.as_deref().map(|path| project.locate(path));
     let request =
         query::check::Request { paths, mode: args.mode, base: args.base.clone(), base_needs };
@@ -76,7 +88,21 @@ pub fn run(project: &Project, args: &Args) -> Result<Outcome> {
     // Services take paths from the top of the repository.
     let prefix = || Repo::around(snapshot.root()).map(|repo| repo.prefix()).unwrap_or_default();
     with_stdout(|out| match args.format {
-        Format::Text => report::text::write(&report, super::has_colour(), out),
+        Format::Text if args.statistics => report::screen::statistics(&report, out),
+        Format::Text if args.show.is_none() && io::IsTerminal::is_terminal(&io::stdout()) => {
+            report::screen::write(
+                &report,
+                &query::check::coverage(&snapshot),
+                super::has_colour(),
+                out,
+            )
+        }
+        Format::Text => report::text::write(
+            &report,
+            args.show.unwrap_or(Severity::Hint),
+            super::has_colour(),
+            out,
+        ),
         Format::Json => report::json::write(&report, out),
         Format::Sarif => report::sarif::write(&report, &prefix(), out),
         Format::Junit => report::junit::write(&report, fails, out),

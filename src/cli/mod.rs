@@ -10,7 +10,9 @@ mod explain;
 mod matrix;
 mod trace;
 
+mod progress;
 mod scan;
+mod status;
 mod suggest;
 mod surface;
 
@@ -57,6 +59,8 @@ struct ProjectArgs {
 enum Command {
     /// Report every finding
     Check(check::Args),
+    /// Say what was read, and what was not
+    Status(status::Args),
     /// Print the requirement stub for a finding, or write it
     Draft(draft::Args),
     /// Print a coverage verdict for each file, as JSON
@@ -111,6 +115,7 @@ pub fn run(serve: fn(Option<PathBuf>, Overrides) -> Result<ExitCode>) -> ExitCod
     let code = |outcome| ExitCode::from(u8::from(outcome == Outcome::Findings));
     let result = match command {
         Command::Check(args) => check::run(&project, &args).map(code),
+        Command::Status(args) => status::run(&project, &args).map(code),
         Command::Draft(args) => draft::run(&project, &args).map(code),
         Command::Audit(args) => audit::run(&project, &args).map(code),
         Command::Matrix(args) => matrix::run(&project, &args).map(code),

@@ -41,7 +41,11 @@ pub fn run(project: &Project, args: &Args) -> Result<Outcome> {
         }
         Format::Text => {
             let report = Report::new(&snapshot, &coverage.checked);
-            report::text::write_findings(&report, super::has_colour(), out)?;
+            report::text::write_findings(
+                &Vec::from_iter(&report.entries),
+                super::has_colour(),
+                out,
+            )?;
             writeln!(out, "{summary}")
         }
     })?;

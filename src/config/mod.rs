@@ -78,7 +78,13 @@ impl Config {
 
     /// All that the facts of a source file depend on, beside its path and its text.
     pub fn syntax_settings(&self) -> impl PartialEq + fmt::Debug {
-        (self.error_values, &self.tags.patterns, &self.links.parents, &self.conformance)
+        (
+            self.error_values,
+            self.judges_codes(),
+            &self.tags.patterns,
+            &self.links.parents,
+            &self.conformance,
+        )
     }
 }
 

@@ -53,10 +53,11 @@ impl Gap {
             Self::Unit(id) => topic.symbol = Some(&facts.units[id].symbol),
             Self::Raise(index) => {
                 let site = &facts.raises[index];
-                topic.exception = Some(&site.class);
+                topic.exception = Some(site.subject());
                 topic.condition = site.guard.and_then(|guard| condition(guard, source));
                 topic.other_sites =
-                    facts.raises.iter().filter(|other| other.class == site.class).count() - 1;
+                    facts.raises.iter().filter(|other| other.subject() == site.subject()).count()
+                        - 1;
             }
         }
         topic

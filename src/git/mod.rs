@@ -32,6 +32,13 @@ pub enum EntryKind {
     Submodule,
 }
 
+pub enum Tracked {
+    File,
+    /// A sparse checkout leaves it off the disk.
+    Sparse,
+    Submodule,
+}
+
 impl Repo {
     pub fn around(folder: &Path) -> Result<Self, Problem> {
         let output = command(folder)
@@ -124,6 +131,22 @@ impl Repo {
         };
         let listing = self.ask(&["ls-tree", "-r", "-z", "--full-tree", commit])?;
         Some(listing.split('\0').filter_map(entry).collect())
+    }
+
+    /// The index's entries below `folder`, with paths from there. Outside a repository there are none.
+    pub fn tracked_in(folder: &Path) -> Vec<(String, Tracked)> {
+        let list = |_| command(folder).args(["ls-files", "-z", "-t", "--stage"]).output().ok();
+        let Some(output) = top_above(folder).and_then(list) else { return Vec::new() };
+        let entry = |line: &str| {
+            let (head, path) = line.split_once('\t')?;
+            let state = match head {
+                _ if head.contains(" 160000 ") => Tracked::Submodule,
+                _ if head.starts_with('S') => Tracked::Sparse,
+                _ => Tracked::File,
+            };
+            Some((path.to_owned(), state))
+        };
+        String::from_utf8_lossy(&output.stdout).split('\0').filter_map(entry).collect()
     }
 
     /// What a command prints, trimmed. `None` if it fails.

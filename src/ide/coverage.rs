@@ -25,10 +25,9 @@ pub fn file_coverage(
     let Some(facts) = (if is_product { snapshot.facts(path) } else { None }) else {
         return FileCoverage::default();
     };
-    let own =
-        facts.product_raises().filter(|site| snapshot.raised_class(path, facts, site).is_some());
+    let own = facts.product_raises().filter(|site| snapshot.is_own_error(path, facts, site));
     let total = usize::from(facts.behavioural_outside_tests)
-        + own.map(|site| &site.class).collect::<FxHashSet<_>>().len();
+        + own.map(|site| site.subject()).collect::<FxHashSet<_>>().len();
     let gaps =
         findings.iter().filter(|finding| matches!(finding.gap, Some(Gap::File | Gap::Raise(_))));
     FileCoverage {

@@ -46,12 +46,22 @@ fn requirements(card: &Card, path: &WorkspacePath, offset: usize) -> Option<(Tex
         )],
         Target::Raise(facts, site) => match snapshot.raised_class(path, facts, site) {
             Some((defined_in, definition)) => {
-                let mut sections = class_sections(card, &site.class);
+                let mut sections = class_sections(card, site.subject());
+                let other =
+                    site.code.as_ref().filter(|code| !code.stands_alone && code.name != site.class);
+                if let Some(code) =
+                    other.filter(|code| !snapshot.library().naming(&code.name).is_empty())
+                {
+                    sections.splice(..0, class_sections(card, &code.name));
+                }
                 sections.push(format!(
                     "Defined in {}",
                     card.link(&Location { path: defined_in.clone(), range: definition.range })
                 ));
                 sections
+            }
+            None if snapshot.is_own_error(path, facts, site) => {
+                class_sections(card, site.subject())
             }
             None => vec![format!(
                 "{} is external: it is not an exception of this project, so it needs no requirement.",

@@ -50,9 +50,9 @@ fn requirement_definition(
             .collect(),
         // On a raise, the language's own server leads to the class and this one to its requirements.
         Some((range, Target::Raise(facts, site)))
-            if range.touches(offset) && snapshot.raised_class(path, facts, site).is_some() =>
+            if range.touches(offset) && snapshot.is_own_error(path, facts, site) =>
         {
-            naming(snapshot, &site.class)
+            naming(snapshot, site.subject())
         }
         _ => Vec::new(),
     }
@@ -108,7 +108,7 @@ fn requirement_references(
                 .map(|(path, site)| Location::new(path, site.name));
             raises.chain(naming(snapshot, &class)).collect()
         }
-        Target::Raise(_, site) => naming(snapshot, &site.class),
+        Target::Raise(_, site) => naming(snapshot, site.subject()),
         Target::Unit(facts, id) => {
             let mut found =
                 locations(snapshot, graph.file(path).requirements(|link| link.unit == Some(id)));

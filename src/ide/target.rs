@@ -65,6 +65,11 @@ fn in_source<'a>(
         return Some((tag.range, target));
     }
     let mut raises = facts.raises.iter().filter(|site| site.statement.touches(offset));
+    let code_at =
+        |site: &&RaiseSite| Some(site.code.as_ref()?.range).filter(|code| code.touches(offset));
+    if let Some((range, site)) = raises.clone().find_map(|site| Some((code_at(&site)?, site))) {
+        return Some((range, Target::Raise(facts, site)));
+    }
     let on_name = raises.clone().find(|site| site.name.touches(offset));
     if let Some(site) = on_name.or_else(|| raises.next().filter(|site| offset <= site.name.end())) {
         return Some((site.name, Target::Raise(facts, site)));

@@ -229,3 +229,14 @@ pub fn html(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
             .as_bytes(),
     )
 }
+
+/// The page's modules as one, since the page is one file.
+fn script() -> String {
+    let modules =
+        [include_str!("page/parts.js"), include_str!("page/tree.js"), include_str!("page/page.js")];
+    let lines = modules
+        .iter()
+        .flat_map(|module| module.lines())
+        .filter(|line| !line.starts_with("import "));
+    lines.flat_map(|line| [line.strip_prefix("export ").unwrap_or(line), "\n"]).collect()
+}

@@ -93,7 +93,11 @@ impl Catalogue {
         {
             self.index_names();
         }
-        let Some(by_name) = self.by_name.get().filter(|_| is_distinctive(name)) else {
+        let Some(by_name) = self
+            .by_name
+            .get()
+            .filter(|_| is_distinctive(name) && name.chars().all(text::is_identifier_char))
+        else {
             let finder = memchr::memmem::Finder::new(name);
             let holds = |need: &Requirement| {
                 [&need.title, &need.text].iter().any(|it| finder.find(it.as_bytes()).is_some())

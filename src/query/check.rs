@@ -6,12 +6,13 @@ use anyhow::Result;
 
 use super::{Answer, is_among};
 use crate::config::Mode;
+use crate::formats::Cover;
 use crate::history::{Baseline, Description, Modes, Past};
 use crate::problem::Problem;
 use crate::rules::{self, Finding};
 use crate::text::WorkspacePath;
-use crate::trace::Graph;
-use crate::workspace::{MANIFEST, Role, Snapshot};
+use crate::trace::{Graph, Rollup};
+use crate::workspace::{MANIFEST, Role, Snapshot, Source};
 
 #[derive(Default)]
 pub struct Request {
@@ -44,7 +45,11 @@ pub fn run(snapshot: &Snapshot, request: &Request) -> Result<Answer<Checked>> {
             .push("the mode is `full`, so the base is not used; add `--mode additions`".to_owned());
     }
     notes.extend(baseline.iter().flat_map(|baseline| baseline.caveats.clone()));
-    let all = rules::check_all(snapshot);
+    let (all, caveats) = rayon::join(
+        || rules::check_all(snapshot),
+        || request.paths.is_empty().then(|| super::status::caveats(snapshot)),
+    );
+    notes.extend(caveats.into_iter().flatten());
     let is_older =
         baseline.as_ref().map_or(vec![false; all.len()], |it| it.older(snapshot, &all, true));
     let asked = all
@@ -95,9 +100,12 @@ fn count_files(snapshot: &Snapshot, paths: &[WorkspacePath]) -> Result<usize, Pr
         roles.iter().filter(|(path, role)| role.is_checked() && is_among(paths, path)).count();
     // Tests alone are no reason to pass when all else was left out.
     let is_all_left_out =
-        roles.iter().all(|it| it.1 != Role::Product) && roles.iter().any(|it| !it.1.is_checked());
+        roles.iter().all(|it| it.1 != Role::Product) && roles.iter().any(|it| it.1 != Role::Test);
     // A chain can be of files that are no source code, and has found its own. Any text file can have tags.
     let has_other_work = (!snapshot.has_catalogue() && snapshot.has_chain())
+        || (roles.is_empty()
+            && snapshot.has_manifest()
+            && snapshot.in_unread_languages().next().is_some())
         || (roles.is_empty()
             && Graph::of(snapshot).files().any(|(_, links)| !links.claims.is_empty()));
     let is_whole = paths.is_empty() || paths.iter().any(|path| path.is_empty());
@@ -137,4 +145,33 @@ fn left_out(snapshot: &Snapshot, paths: &[WorkspacePath]) -> Vec<String> {
         notes.push(format!("{path} was not checked: {reason}"));
     }
     notes
+}
+
+/// How far the whole project is, whatever was asked for.
+pub struct Coverage {
+    pub requirements: usize,
+    /// Directly, or through every child.
+    pub traced: usize,
+    pub tested: usize,
+    pub files: usize,
+    pub cited: usize,
+}
+
+pub fn coverage(snapshot: &Snapshot) -> Coverage {
+    let graph = Graph::of(snapshot);
+    let wants_citing = |source: &Source| {
+        source.role == Role::Product
+            && source.facts.as_ref().is_ok_and(|it| it.behavioural_outside_tests)
+    };
+    let files: Vec<_> = snapshot.code_files().filter(|(_, source)| wants_citing(source)).collect();
+    Coverage {
+        requirements: graph.rows().len(),
+        traced: graph.rows().iter().filter(|it| graph.rollup(it) == Rollup::Full).count(),
+        tested: graph.rows().iter().filter(|it| graph.is_tested(it)).count(),
+        files: files.len(),
+        cited: files
+            .iter()
+            .filter(|(path, _)| matches!(graph.file(path).cover(), Cover::Covered))
+            .count(),
+    }
 }

@@ -5,11 +5,15 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 
 use super::{Answer, Project};
-use crate::config;
+use crate::config::{self, Severity};
 use crate::files::Tree;
-use crate::text::{WorkspacePath, counted};
+use crate::rules;
+use crate::text::{self, WorkspacePath, counted, printable};
 use crate::trace::Graph;
 use crate::workspace::{self, Role, Snapshot};
+
+/// With more warnings than this, nobody mends them all before turning the gate on.
+pub const OLD_DEBT: usize = 20;
 
 /// Writes the config, and returns its text.
 pub fn run(project: &Project) -> Result<Answer<String>> {
@@ -18,7 +22,9 @@ pub fn run(project: &Project) -> Result<Answer<String>> {
         bail!("{} configures this project already, and was left as it is", existing.display());
     }
     let (snapshot, _) = project.load(&[])?;
-    let content = config_for(&snapshot);
+    let debt =
+        rules::check_all(&snapshot).iter().filter(|it| it.severity >= Severity::Warning).count();
+    let content = config_for(&snapshot, debt);
     lock.replace(&[(
         WorkspacePath::from_root(config::FILE_NAME).unwrap_or_default(),
         content.clone(),
@@ -27,35 +33,45 @@ pub fn run(project: &Project) -> Result<Answer<String>> {
     let mut notes =
         vec![format!("wrote {}; found {found}", root.join(config::FILE_NAME).display())];
     notes.extend(super::require_catalogue(&snapshot).err().map(|problem| problem.to_string()));
+    notes.extend(
+        (debt > OLD_DEBT)
+            .then(|| "to fail only on new findings, set `mode = \"additions\"`".to_owned()),
+    );
     Ok(Answer { data: content, notes })
 }
 
 /// What would narrow the check is written as a comment, so that later code is never missed.
-fn config_for(snapshot: &Snapshot) -> String {
-    let list = |items: BTreeSet<String>| toml::Value::from(Vec::from_iter(items)).to_string();
+fn config_for(snapshot: &Snapshot, debt: usize) -> String {
+    let graph = Graph::of(snapshot);
     let top = |path: &WorkspacePath| {
         path.split_once('/').map_or(path.to_string(), |(folder, _)| format!("{folder}/**"))
     };
-    let is_product = |path: &WorkspacePath| {
-        path.file_name() != "conf.py"
-            && snapshot.source(path).is_some_and(|source| source.role == Role::Product)
-    };
-    let include = list(
-        snapshot.source_paths().into_iter().filter(|path| is_product(path)).map(top).collect(),
+    let products = snapshot
+        .code_files()
+        .filter(|(path, source)| path.file_name() != "conf.py" && source.role == Role::Product);
+    let include = list(products.map(|(path, _)| top(path)));
+    let types = list(
+        graph.rows().iter().filter(|it| it.scope.spec().is_none()).map(|it| it.kind.to_string()),
     );
-    let covering = Graph::of(snapshot).rows().iter().filter(|need| need.scope.spec().is_none());
-    let types = list(covering.map(|need| need.kind.to_string()).collect());
     let json = match snapshot.library().build_name() {
         Some(built) => format!("json = {}", toml::Value::from(built)),
         None => "# json = \"docs/_build/needs/needs.json\"".to_owned(),
     };
+    let (learnt, map) = (learnt(snapshot), proposed_map(snapshot));
+    let additions = if debt > OLD_DEBT {
+        format!(
+            "\n# {debt} findings fail `check` today. Let them pass, and fail only on new ones:\n# mode = \"additions\"\n"
+        )
+    } else {
+        String::new()
+    };
     format!(
         "\
 # Every key is optional. `reqlens schema` describes them all.
-
-# Check only these files:
+{learnt}
+# Check only these files. Name a folder that is left out, to bring it back:
 # include = {include}
-
+{additions}
 [needs]
 {json}
 # Let only these types cover code:
@@ -69,6 +85,30 @@ fn config_for(snapshot: &Snapshot) -> String {
 [rules]
 # `reqlens explain` lists the rules.
 # missing-spec-tag = \"warning\"
-"
+{map}"
     )
+}
+
+/// Comments on what needs no setting: the links that were read, and the files that were not.
+fn learnt(snapshot: &Snapshot) -> String {
+    let links = super::status::links(Graph::of(snapshot));
+    let links =
+        links.iter().map(|(via, count)| format!("Read: {} via {via}", counted(*count, "link")));
+    let left_out = super::status::left_out(snapshot).into_iter().map(|it| {
+        format!("Left out: {}, as {}: {}", counted(it.files, "file"), it.examples[0], it.reason)
+    });
+    links.chain(left_out).map(|line| format!("# {}\n", text::one_line(&printable(&line)))).collect()
+}
+
+fn proposed_map(snapshot: &Snapshot) -> String {
+    let table = |(spec, paths)| {
+        format!("\n[[links.map]]\npaths = {}\nspec = {}\n", list(paths), toml::Value::String(spec))
+    };
+    let tables: String = super::proposal::map(snapshot).into_iter().map(table).collect();
+    let advice = "Proposed from the names of folders and specs. Each is a weak link: delete those that are wrong.";
+    if tables.is_empty() { tables } else { format!("\n# {advice}{tables}") }
+}
+
+fn list(items: impl IntoIterator<Item = String>) -> String {
+    toml::Value::from(Vec::from_iter(BTreeSet::from_iter(items))).to_string()
 }

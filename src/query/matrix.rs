@@ -16,5 +16,7 @@ pub fn run<'a>(
     if !has_code && Graph::of(snapshot).files().all(|(_, links)| links.links.is_empty()) {
         bail!(snapshot.no_source("source file"));
     }
-    Ok(Answer { data: Matrix::new(snapshot, options)?, notes: snapshot.library().notes() })
+    let (matrix, caveats) =
+        rayon::join(|| Matrix::new(snapshot, options), || super::status::caveats(snapshot));
+    Ok(Answer { data: matrix?, notes: [snapshot.library().notes(), caveats].concat() })
 }

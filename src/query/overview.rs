@@ -48,6 +48,12 @@ pub fn state(snapshot: &Snapshot, has_pending: bool) -> State {
         }
         _ => ("loaded", loaded),
     };
+    struct Headline(Option<String>);
+    let headline = saved
+        .is_complete()
+        .then(|| saved.derived(|| Headline(super::status::headline(saved))).0.as_ref());
+    let message =
+        headline.flatten().map_or(message.clone(), |headline| format!("{message}. {headline}"));
     State {
         state,
         message,

@@ -10,7 +10,7 @@ use crate::formats::Builds;
 use crate::problem::Problem;
 use crate::rules::Rule;
 use crate::text::{self, WorkspacePath};
-use crate::workspace::{Loader, Overrides, Role, Snapshot};
+use crate::workspace::{Disk, Loader, Overrides, Role, Snapshot};
 
 /// What a command says of its project. Paths are as the user typed them.
 #[derive(Clone, Default)]
@@ -64,12 +64,20 @@ impl Project {
 
     /// Loads the project that holds `paths`, and says what they are called in it.
     pub fn load(&self, paths: &[PathBuf]) -> Result<(Snapshot, Vec<WorkspacePath>)> {
+        self.load_with(paths, Loader::load)
+    }
+
+    pub fn load_with(
+        &self,
+        paths: &[PathBuf],
+        load: impl FnOnce(Loader) -> Disk,
+    ) -> Result<(Snapshot, Vec<WorkspacePath>)> {
         let root = self.root(paths.first().map(PathBuf::as_path))?;
         let paths = paths
             .iter()
             .map(|path| inside(&root, path, &self.locate(path)))
             .collect::<Result<Vec<_>>>()?;
-        let snapshot = Snapshot::of(Loader::new(root, self.overrides()).load());
+        let snapshot = Snapshot::of(load(Loader::new(root, self.overrides())));
         if let Some(obstacle) = snapshot.obstacle() {
             bail!(obstacle.problem.clone());
         }

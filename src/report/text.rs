@@ -9,14 +9,21 @@ use super::{Entry, Report, Summary};
 use crate::config::{Mode, Severity};
 use crate::text::{counted, printable};
 
-pub fn write(report: &Report, styled: bool, out: &mut impl Write) -> io::Result<()> {
-    write_findings(report, styled, out)?;
+pub fn write(
+    report: &Report,
+    lowest: Severity,
+    styled: bool,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let shown =
+        report.entries.iter().filter(|it| lowest != Severity::Off && it.finding.severity >= lowest);
+    write_findings(&shown.collect::<Vec<_>>(), styled, out)?;
     writeln!(out, "{}", summary(&report.summary))
 }
 
-pub fn write_findings(report: &Report, styled: bool, out: &mut impl Write) -> io::Result<()> {
+pub fn write_findings(entries: &[&Entry], styled: bool, out: &mut impl Write) -> io::Result<()> {
     let renderer = if styled { Renderer::styled() } else { Renderer::plain() };
-    report.entries.chunks(super::CHUNK).try_for_each(|entries| {
+    entries.chunks(super::CHUNK).try_for_each(|entries| {
         let rendered: Vec<_> = entries.par_iter().map(|entry| render(entry, &renderer)).collect();
         rendered.iter().try_for_each(|entry| writeln!(out, "{entry}"))
     })

@@ -25,6 +25,7 @@ pub(super) struct DocumentContext<'a> {
 }
 
 pub(super) struct ManifestContext<'a> {
+    pub snapshot: &'a Snapshot,
     pub path: &'a WorkspacePath,
     pub manifest: &'a Manifest,
     /// `None` if the two cannot be compared yet.

@@ -163,7 +163,7 @@ fn check_manifest(snapshot: &Snapshot, path: &WorkspacePath, findings: &mut Vec<
     let is_compared = manifest.is_legible()
         && (*path == manifest.path || snapshot.source(path).is_some_and(Source::is_code));
     let surface = if is_compared { manifest::surface(snapshot) } else { None };
-    let context = ManifestContext { path, manifest: &manifest, surface };
+    let context = ManifestContext { snapshot, path, manifest: &manifest, surface };
     for rule in RULES {
         if let Check::Manifest(check) = rule.0.check {
             check(&context, findings);

@@ -43,13 +43,18 @@ pub const STALE_SYMBOL: Rule = Rule(&Definition {
 });
 
 fn check(context: &ManifestContext, findings: &mut Vec<Finding>) {
-    let &ManifestContext { path, manifest, surface: Some(surface) } = context else { return };
+    let &ManifestContext { snapshot, path, manifest, surface: Some(surface) } = context else {
+        return;
+    };
     if *path != manifest.path {
         return;
     }
     // An alias gives one written name to several features.
     let mut reported = FxHashSet::default();
-    let stale = manifest.entries.iter().filter(|entry| !surface.has(&entry.name));
+    let stale = manifest
+        .entries
+        .iter()
+        .filter(|entry| !surface.has(&entry.name) && !snapshot.may_be_in_unread_code(&entry.name));
     for entry in stale.filter(|entry| reported.insert(entry.range)) {
         let help = match text::nearest(&entry.name, surface.names()) {
             Some(meant) => format!("did you mean `{meant}`?"),

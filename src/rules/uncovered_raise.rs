@@ -50,7 +50,11 @@ pub const UNCOVERED_RAISE: Rule = Rule(&Definition {
     severity: Severity::Warning,
     source: include_str!("uncovered_raise.rs"),
     check: Check::Product(check),
-    settled_without_documents: |_, finding| Some(vec![finding.subject.clone()]),
+    settled_without_documents: |snapshot, finding| {
+        let codes =
+            snapshot.facts(&finding.path)?.raises.iter().filter_map(|site| site.code.as_ref());
+        Some(codes.map(|code| code.name.to_string()).chain([finding.subject.clone()]).collect())
+    },
     ..Definition::USUAL
 });
 
@@ -62,20 +66,39 @@ fn check(
     for (index, site) in
         facts.raises.iter().enumerate().filter(|(_, site)| !facts.is_in_test(site.name.start()))
     {
-        let Some((_, definition)) = snapshot.raised_class(path, facts, site) else { continue };
-        let class = &*site.class;
-        // Raised through an alias, a class is covered under either name.
-        if *definition.name != *class
-            && matches!(library.cover_of_name(&definition.name), Cover::Covered)
-        {
+        if !snapshot.is_own_error(path, facts, site) {
             continue;
         }
-        let verdict = verdicts.entry(class).or_insert_with(|| {
-            let help = Help::unless_covered(library, library.cover_of_name(class), || Help::Draft)?;
-            Some((format!("no requirement mentions `{class}`{}", why_not(snapshot, class)), help))
+        // Raised through an alias, a class is covered under either name.
+        let original =
+            snapshot.raised_class(path, facts, site).map(|(_, definition)| &*definition.name);
+        let (subject, code) = (site.subject(), site.code.as_ref().map(|code| &*code.name));
+        let verdict = verdicts.entry((subject, code, original)).or_insert_with(|| {
+            let mut others = [code, original]
+                .into_iter()
+                .flatten()
+                .filter(|&name| name != subject && site.own_code().is_none());
+            if others.any(|name| matches!(library.cover_of_name(name), Cover::Covered)) {
+                return None;
+            }
+            let help =
+                Help::unless_covered(library, library.cover_of_name(subject), || Help::Draft)?;
+            let of_class = if subject == &*site.class {
+                String::new()
+            } else {
+                format!(", a code of `{}`", site.class)
+            };
+            Some((
+                format!(
+                    "no requirement mentions `{subject}`{of_class}{}",
+                    why_not(snapshot, subject)
+                ),
+                help,
+            ))
         });
         if let Some((message, help)) = verdict.clone() {
-            let finding = Finding::new(UNCOVERED_RAISE, path, site.name, class, message, help);
+            let range = site.own_code().map_or(site.name, |code| code.range);
+            let finding = Finding::new(UNCOVERED_RAISE, path, range, subject, message, help);
             findings.push(Finding { gap: Some(Gap::Raise(index)), ..finding });
         }
     }

@@ -60,7 +60,12 @@ fn check(context: &NeedContext, findings: &mut Vec<Finding>) {
     };
     let names = class_names(&need.title).chain(class_names(&need.text));
     let unraised: BTreeSet<&str> = names
-        .filter(|name| is_product(name) && snapshot.is_exception(name) && !snapshot.is_raised(name))
+        .filter(|name| {
+            is_product(name)
+                && snapshot.is_exception(name)
+                && !snapshot.is_raised(name)
+                && !snapshot.may_be_in_unread_code(name)
+        })
         .collect();
     for class in unraised.into_iter().filter(|_| context.exists()) {
         let place = context.place_of(class);

@@ -45,7 +45,7 @@ pub const UNREGISTERED_SYMBOL: Rule = Rule(&Definition {
 });
 
 fn check(context: &ManifestContext, findings: &mut Vec<Finding>) {
-    let &ManifestContext { path, manifest, surface: Some(surface) } = context else { return };
+    let &ManifestContext { path, manifest, surface: Some(surface), .. } = context else { return };
     for symbol in surface.defined_in(path).iter().filter(|it| !manifest.registers(&it.name)) {
         findings.push(Finding::new(
             UNREGISTERED_SYMBOL,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::exports::Exports;
 use super::python::program::Program;
 use super::script::requests::Requests;
-use super::{Breach, Language, NearMiss, Tag, Testing};
+use super::{Breach, ErrorCode, Language, NearMiss, Tag, Testing};
 use crate::model::Suppression;
 use crate::text::TextRange;
 
@@ -28,6 +28,8 @@ pub struct FileFacts {
     pub behavioural_outside_tests: bool,
     /// A comment at its top says that a tool wrote it, or it is minified.
     pub generated: bool,
+    /// It is a script with a part that the grammar could not read.
+    pub is_misparsed: bool,
     /// It holds cases for a test runner, and no product code.
     pub is_test_suite: bool,
     /// As a test file it would be a test in itself, with or without cases. Only known if it has tags.
@@ -144,9 +146,20 @@ pub struct RaiseSite {
     pub indirect: bool,
     pub origin: Origin,
     pub guard: Option<Guard>,
+    pub code: Option<ErrorCode>,
 }
 
 impl RaiseSite {
+    /// Its code, if it is judged by that alone.
+    pub fn own_code(&self) -> Option<&ErrorCode> {
+        self.code.as_ref().filter(|code| code.stands_alone)
+    }
+
+    /// What a requirement has to name.
+    pub fn subject(&self) -> &str {
+        self.own_code().map_or(&self.class, |code| &code.name)
+    }
+
     /// An error value, in a language that returns its errors.
     pub(super) fn of_value(
         class: &str,
@@ -155,7 +168,16 @@ impl RaiseSite {
         origin: Origin,
         guard: Option<Guard>,
     ) -> Self {
-        Self { class: class.into(), name, statement, literal: None, indirect: false, origin, guard }
+        Self {
+            class: class.into(),
+            name,
+            statement,
+            literal: None,
+            indirect: false,
+            origin,
+            guard,
+            code: None,
+        }
     }
 }
 

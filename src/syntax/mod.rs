@@ -4,8 +4,10 @@
 //! [`Outline`], and one row in [`LANGUAGES`]; tags and suppressions are read here for all.
 
 mod braces;
+mod built_earlier;
 mod c;
 mod cases;
+mod codes;
 mod conformance;
 mod dialects;
 pub mod exports;
@@ -24,16 +26,17 @@ mod suppressions;
 use std::sync::LazyLock;
 
 use regex::Regex;
-
-pub use cases::Testing;
-pub use conformance::Breach;
-pub use dialects::{DialectId, NearMiss, Tag, tag_being_typed};
-pub use facts::*;
-pub use parser::Reparser;
+use rustc_hash::FxHashSet;
 
 use self::outline::{Comment, Outline};
 use crate::config::Config;
 use crate::text::{self, Text, TextEdit, TextRange, WorkspacePath};
+pub use cases::Testing;
+pub use codes::ErrorCode;
+pub use conformance::Breach;
+pub use dialects::{DialectId, NearMiss, Tag, tag_being_typed};
+pub use facts::*;
+pub use parser::Reparser;
 
 /// The most classes, raises or suppressions in one file, since each is compared with many others.
 const MAX_SITES: usize = 20_000;
@@ -135,7 +138,13 @@ impl Language {
 
         let is_minified = self.family == Family::Script && is_minified(text);
 
+        // An error that is built once can be raised in several places.
+        let mut seen = FxHashSet::default();
+        outline.raises.retain(|site| seen.insert(site.name));
         outline.raises.sort_by_key(|site| site.statement.start());
+        for site in &mut outline.raises {
+            site.code = codes::of(text, self.family, site, config.judges_codes());
+        }
         let suppressions = suppressions::find(text, &outline);
         if suppressions.len() > MAX_SITES {
             return too_many();
@@ -173,6 +182,8 @@ impl Language {
             breaches,
             file_comment_offset: outline.file_comment_offset(text),
             generated: is_minified || says_generated(text, &outline.comments),
+            is_misparsed: self.family == Family::Script
+                && parser.tree().is_some_and(|tree| tree.root_node().has_error()),
             is_test_suite: outline.is_test_suite,
             is_test_program,
             named_specs,

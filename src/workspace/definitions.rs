@@ -56,6 +56,14 @@ impl Snapshot {
         })
     }
 
+    /// Whether a requirement has to name what `site` raises. A code is the project's, whoever's the class is.
+    pub fn is_own_error(&self, path: &WorkspacePath, facts: &FileFacts, site: &RaiseSite) -> bool {
+        let is_coded_class = site.own_code().is_some_and(|code| code.range != site.name)
+            && !matches!(facts.language.family, Family::C | Family::Rust)
+            && !site.indirect;
+        is_coded_class || self.raised_class(path, facts, site).is_some()
+    }
+
     pub fn definitions<'a>(
         &'a self,
         name: &'a str,

@@ -68,6 +68,17 @@ impl Loader {
         self.disk
     }
 
+    /// As `load`, and tells `report` how many sources of how many are read.
+    pub fn load_in_steps(mut self, report: impl Fn(usize, usize)) -> Disk {
+        const STEP: usize = 256;
+        self.survey(&FxHashSet::default(), |_| {});
+        let all = self.unread.len();
+        while !self.read_sources(STEP) {
+            report(all - self.unread.len(), all);
+        }
+        self.disk
+    }
+
     /// Loads all but the source files.
     pub fn load_catalogue(mut self) -> Disk {
         self.survey(&FxHashSet::default(), |_| {});

@@ -3,6 +3,7 @@
 //! A [`Loader`] reads the saved files into a [`Disk`]; [`OpenFiles`] lays the editor's buffers over
 //! it. Joins no code to any requirement, and knows no format by name.
 
+mod auxiliary;
 mod cache;
 mod definitions;
 mod derived;
@@ -14,6 +15,7 @@ mod open;
 mod scope;
 mod settings;
 mod snapshot;
+mod unread;
 mod watch;
 
 pub use disk::{ChainPart, Disk, MANIFEST, Source};

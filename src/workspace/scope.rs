@@ -21,6 +21,7 @@ pub enum Role {
 
 impl Role {
     pub const VENDORED: Self = Self::Unchecked("it is vendored or generated");
+    pub const TAGS_ONLY: Self = Self::Auxiliary("reqlens reads only its tags");
     pub const GENERATED: Self = Self::Unchecked("it is generated");
 
     /// `facts` is `None` if the file could not be analysed.
@@ -53,8 +54,11 @@ impl Role {
             Some(include) if !include.matches(path) => {
                 Self::Unchecked("`include` does not match it")
             }
-            _ if language.family == Family::Plain => Self::Auxiliary("reqlens reads only its tags"),
-            _ => Self::Product,
+            _ => match super::auxiliary::reason(path, listing, config) {
+                Some(reason) => Self::Auxiliary(reason),
+                None if language.family == Family::Plain => Self::TAGS_ONLY,
+                None => Self::Product,
+            },
         }
     }
 

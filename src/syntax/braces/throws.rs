@@ -86,6 +86,25 @@ impl<'a> Walker<'a> {
                         indirect: index + 1 < thrown.path.len() || is_chained,
                         origin,
                         guard: parsed.and_then(|(_, guard)| guard),
+                        code: None,
+                    });
+                }
+            }
+            for built in crate::syntax::built_earlier::find(text, &self.outline.units, at, operand)
+            {
+                let value =
+                    &text[built.value..text.floor_char_boundary(built.value + MAX_OPERAND_BYTES)];
+                let Some((thrown, _)) = thrown(value)
+                    .filter(|(it, _)| it.is_called && is_code(text, self.root, built.start))
+                else {
+                    continue;
+                };
+                let statement = TextRange::new(built.start, text::line_end(text, built.value));
+                for (index, class, origin) in resolve(self, built.start, &thrown) {
+                    let name = TextRange::within(text, thrown.path[index]);
+                    self.outline.raises.push(RaiseSite {
+                        indirect: true,
+                        ..RaiseSite::of_value(&class, name, statement, origin, None)
                     });
                 }
             }

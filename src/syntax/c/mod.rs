@@ -1,5 +1,6 @@
 //! C and C++.
 
+mod error_values;
 mod macros;
 mod preprocessor;
 
@@ -17,7 +18,7 @@ use crate::text::{self, TextRange, WorkspacePath};
 pub static C: Language = Language {
     name: "c",
     extensions: &["c"],
-    outline: |text, _, parser| outline(text, false, parser),
+    outline: |text, options, parser| outline(text, options, false, parser),
     ..CPP
 };
 
@@ -27,7 +28,7 @@ pub const CPP: Language = Language {
     family: Family::C,
     line_comment: "//",
     is_test_file,
-    outline: |text, _, parser| outline(text, true, parser),
+    outline: |text, options, parser| outline(text, options, true, parser),
     extend_doc: braces::extend_doc,
 };
 
@@ -53,14 +54,19 @@ fn is_test_file(path: &WorkspacePath) -> bool {
         || path.stem().ends_with("_UT")
 }
 
-fn header(text: &str, _: Options, parser: &mut Reparser) -> Result<Outline, String> {
+fn header(text: &str, options: Options, parser: &mut Reparser) -> Result<Outline, String> {
     static CPP_ONLY: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?m)^\s*(?:class|namespace|using)\s+\w|\btemplate\s*<|\bthrow\s+[\w:]|\bBOOST_THROW_EXCEPTION\b|\w::\w|\b(?:public|private)\s*:|\bstruct\s+\w+\s*:|extern\s*\x22C\+\+").expect("valid pattern")
     });
-    outline(text, CPP_ONLY.is_match(text), parser)
+    outline(text, options, CPP_ONLY.is_match(text), parser)
 }
 
-fn outline(text: &str, is_cpp: bool, parser: &mut Reparser) -> Result<Outline, String> {
+fn outline(
+    text: &str,
+    options: Options,
+    is_cpp: bool,
+    parser: &mut Reparser,
+) -> Result<Outline, String> {
     let grammar = if is_cpp { tree_sitter_cpp::LANGUAGE } else { tree_sitter_c::LANGUAGE };
     let mut source = preprocessor::prepare(text);
     let heads = macros::rewrite(text, &mut source);
@@ -69,7 +75,12 @@ fn outline(text: &str, is_cpp: bool, parser: &mut Reparser) -> Result<Outline, S
     let mut walker =
         Walker::walk(text, tree.root_node(), |walker, node| match head_of(node, &heads) {
             Some(head) => visit_head(walker, node, head),
-            None => visit(walker, node, &mut aliases),
+            None => {
+                if options.error_values {
+                    error_values::visit(walker, node);
+                }
+                visit(walker, node, &mut aliases)
+            }
         });
     if is_cpp {
         walker.find_throws(|_, _, thrown| resolve(&aliases, thrown));

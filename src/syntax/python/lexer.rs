@@ -255,10 +255,18 @@ fn string_end(bytes: &[u8], start: usize, nesting: usize) -> Option<usize> {
 /// The end of the expression in an f-string's field, which may reuse the string's own quotes.
 /// The format specification after it is text again.
 fn field_end(bytes: &[u8], mut at: usize, nesting: usize) -> Option<usize> {
-    let limit = at + 4096;
     let mut depth = 0usize;
-    while nesting < MAX_NESTED_TEMPLATES && at < limit {
+    while nesting < MAX_NESTED_TEMPLATES {
         match *bytes.get(at)? {
+            b'#' => at += memchr::memchr2(b'\n', b'\r', &bytes[at..])?,
+            // A field that is being typed ends, at the latest, with its function.
+            b'\n'
+                if [&b"def "[..], b"class "]
+                    .iter()
+                    .any(|it| bytes[at..].trim_ascii_start().starts_with(it)) =>
+            {
+                return None;
+            }
             b'"' | b'\'' => at = string_end(bytes, at, nesting)? - 1,
             b'}' | b':' if depth == 0 => return Some(at),
             b'(' | b'[' | b'{' => depth += 1,

@@ -40,6 +40,16 @@ pub fn collect(lexed: &Lexed, outline: &mut Outline) {
             if let Some(site) = scope.site(code, statement, operand) {
                 outline.raises.push(RaiseSite { guard: guard(lexed, at), ..site });
             }
+            for built in crate::syntax::built_earlier::find(code, &outline.units, at, operand) {
+                let end = lexed.lines[lexed.line_index(built.start)].range.end().max(built.value);
+                let statement = before_top_level(&code[built.start..end], b';').trim_end();
+                let value =
+                    statement.get(built.value - built.start..).filter(|it| it.contains('('));
+                if let Some(site) = value.and_then(|value| scope.site(code, statement, value)) {
+                    let guard = guard(lexed, built.start);
+                    outline.raises.push(RaiseSite { literal: None, indirect: true, guard, ..site });
+                }
+            }
             let Some(rest) = other_branch(operand) else { break };
             operand = rest;
         }
@@ -106,6 +116,7 @@ impl Scope<'_> {
                 || (is_called && is_chained(rest)),
             origin,
             guard: None,
+            code: None,
         })
     }
 }

@@ -131,5 +131,16 @@ fn parse(
                 .for_each(|word| braces::blank(&mut source, word.range()));
         }
     }
+    // At the start of a line, the grammar takes `in_store` for the operator `in`.
+    for at in memchr::memmem::find_iter(text.as_bytes(), b"in") {
+        let rest = text[at + 2..].strip_prefix("stanceof").unwrap_or(&text[at + 2..]);
+        let is_longer_name = rest.starts_with(|c: char| matches!(c, '_' | '$' | '0'..='9'));
+        if is_longer_name
+            && source.get(at) == Some(&b'i')
+            && text[..at].ends_with(char::is_whitespace)
+        {
+            source[at] = b'_';
+        }
+    }
     parser.parse(&grammar.into(), &source)
 }

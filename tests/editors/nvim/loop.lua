@@ -9,11 +9,12 @@ local PAGE, NEEDS = "docs/pickup.rst", "docs/_build/needs/needs.json"
 local PICKUP_FINDINGS = { "20 uncovered-raise" }
 local FEES_FINDINGS = { "1 uncited-file", "7 missing-spec-tag" }
 
---- The demo's needs.json as a build with one more need would write it.
+--- The demo's needs.json as a build with one more need would write it. It names no page unless told,
+--- since in the editor a page that lacks the need wins over the build.
 local function built_with(need)
   local built = vim.json.decode(t.read(NEEDS))
   built.versions[built.current_version].needs[need.id] =
-    vim.tbl_extend("keep", need, { type = "comp_req", title = "Drafted", docname = "pickup" })
+    vim.tbl_extend("keep", need, { type = "comp_req", title = "Drafted" })
   return vim.json.encode(built)
 end
 
@@ -115,6 +116,7 @@ end)
 t.scenario("with no page, the first draft creates one and the second keeps it", function()
   local created = "docs/requirements.rst"
   t.remove(PAGE)
+  t.write(NEEDS, (t.read(NEEDS):gsub('"docname"', '"origin"')))
   local fees = t.open(FEES)
   t.findings(fees, FEES_FINDINGS)
   t.fix("Charges for", "Draft a requirement")

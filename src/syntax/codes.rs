@@ -1,0 +1,132 @@
+//! The code that tells one failure of an error class from another.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::{Family, RaiseSite};
+use crate::text::{self, TextRange};
+
+/// How much of a site's arguments is read.
+const MAX_ARGUMENT_BYTES: usize = 600;
+
+/// A string such as `"account_locked"`, or an enumerator.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ErrorCode {
+    pub name: Box<str>,
+    pub range: TextRange,
+    /// The site is judged by its code alone.
+    pub stands_alone: bool,
+}
+
+pub(super) fn of(
+    text: &str,
+    family: Family,
+    site: &RaiseSite,
+    stands_alone: bool,
+) -> Option<ErrorCode> {
+    let after = &text[site.name.end()..];
+    let after = &after[..after.floor_char_boundary(MAX_ARGUMENT_BYTES)];
+    let name = match site.code {
+        Some(ref known) => known.range.of(text),
+        None if site.origin.is_surely_builtin() => return None,
+        None => variant(after, family).or_else(|| among_arguments(&site.class, after))?,
+    };
+    Some(ErrorCode { name: name.into(), range: TextRange::within(text, name), stands_alone })
+}
+
+fn variant(after: &str, family: Family) -> Option<&str> {
+    let rest = after.strip_prefix("::").filter(|_| family == Family::Rust)?;
+    text::identifiers(rest)
+        .next()
+        .filter(|name| rest.starts_with(name) && name.starts_with(char::is_uppercase))
+}
+
+fn among_arguments<'a>(class: &str, after: &'a str) -> Option<&'a str> {
+    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i)\b(?:err(?:or)?_?)?code["']?\s*(?:=>|[=:])\s*(["'][\w.-]+["']|[\w.:]+\s*(?:[,)}\]]|$))"#).expect("valid pattern")
+    });
+    let list = arguments(after)?;
+    let named = |argument: &'a str| {
+        let value = NAMED
+            .captures(argument)?
+            .get(1)?
+            .as_str()
+            .trim_end_matches([',', ')', '}', ']'])
+            .trim_end();
+        unquoted(value).filter(|it| it.starts_with(char::is_alphabetic)).or_else(|| constant(value))
+    };
+    // The first argument of `MissingField("user_name")` names a thing, and no failure.
+    let is_about_a_thing = text::words_of(class).iter().any(|word| {
+        "missing field key param parameter argument attribute column unknown required found property".split(' ').any(|it| it == word)
+    });
+    let positional = |argument: &'a str| {
+        let argument = argument.strip_prefix("detail=").unwrap_or(argument);
+        let is_code = |it: &&str| {
+            it.contains('_') && it.starts_with(char::is_alphabetic) && !is_about_a_thing
+        };
+        unquoted(argument).filter(is_code).or_else(|| enumerator(argument))
+    };
+    list.iter()
+        .copied()
+        .find_map(named)
+        .or_else(|| list.iter().copied().take(2).find_map(positional))
+}
+
+/// The arguments of the call that follows a class name, or a factory method of the class.
+fn arguments(after: &str) -> Option<Vec<&str>> {
+    let call = after
+        .trim_start_matches(|c| text::is_identifier_char(c) || c == '.' || c == ':')
+        .trim_start_matches(' ');
+    let inside = call.strip_prefix(['(', '{'])?;
+    let (mut found, mut start, mut depth, mut quote) = (Vec::new(), 0, 0, None);
+    for (at, c) in inside.char_indices() {
+        match (c, quote) {
+            (_, Some(open)) => {
+                quote = Some(open).filter(|&open| c != open || inside[..at].ends_with('\\'))
+            }
+            ('"' | '\'' | '`', None) => quote = Some(c),
+            ('(' | '[' | '{', None) => depth += 1,
+            (')' | ']' | '}', None) if depth > 0 => depth -= 1,
+            (',' | ')' | ']' | '}', None) if depth == 0 => {
+                found.push(inside[start..at].trim());
+                start = at + 1;
+                if c != ',' {
+                    break;
+                }
+            }
+            _ => {}
+        }
+    }
+    Some(found)
+}
+
+/// The content of a string that is one word.
+fn unquoted(value: &str) -> Option<&str> {
+    let inside = value.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])?;
+    inside.chars().all(|c| text::is_identifier_char(c) || c == '.' || c == '-').then_some(inside)
+}
+
+/// The last name of `a.B` or `a::kB`, if it is no variable.
+fn constant(value: &str) -> Option<&str> {
+    let is_path = value.chars().all(|c| text::is_identifier_char(c) || c == '.' || c == ':');
+    let last = value.trim_end_matches(".value").rsplit(['.', ':']).next().filter(|_| is_path)?;
+    let is_http_status =
+        value.to_ascii_lowercase().contains("http") || value.starts_with("status.");
+    (last.trim_start_matches('k').starts_with(char::is_uppercase) && !is_http_status)
+        .then_some(last)
+}
+
+/// A constant whose own name, or whose type's, says that it is an error code.
+fn enumerator(value: &str) -> Option<&str> {
+    let tells = |word: &String| {
+        matches!(
+            &**word,
+            "err" | "errc" | "error" | "errors" | "code" | "codes" | "reason" | "kind"
+        )
+    };
+    let is_message = |word: &String| matches!(&**word, "message" | "messages" | "msg" | "text");
+    let words: Vec<_> = text::identifiers(value).flat_map(text::words_of).collect();
+    constant(value).filter(|_| words.iter().any(tells) && !words.iter().any(is_message))
+}
