@@ -82,7 +82,7 @@ def invent(count: int, files: list[str]) -> list[Need]:
                     f"that the {choose(SUBJECTS)} has already accepted as they were."
                 ),
                 source_doc=files[index % len(files)],
-                satisfies=needs[index // 10].id if needs else identifier,
+                satisfies=needs[index // 10].id if needs else "",
                 page=f"page_{index // PAGE_SIZE:04}",
             )
         )
@@ -102,7 +102,7 @@ def write_json(file: Path, needs: list[Need]) -> None:
             "title": need.title,
             "content": need.content,
             "source_doc": need.source_doc,
-            "satisfies": [need.satisfies],
+            "satisfies": need.satisfies.split(),
             "satisfies_back": satisfied_by.get(need.id, []),
             "docname": need.page,
             "lineno": HEADING_LINES + 1 + index % PAGE_SIZE * height,

@@ -32,6 +32,7 @@ pub fn run(snapshot: &Snapshot, paths: &[WorkspacePath]) -> Result<Answer<Vec<Ro
         })
         .collect();
     let mut notes = super::unreadable_notes(snapshot);
+    notes.extend(super::status::misparsed(snapshot));
     if data.is_empty() {
         let help =
             "for TypeScript and JavaScript, set `entry_points` under `[api]` in reqlens.toml";

@@ -36,7 +36,7 @@ pub(super) fn map(snapshot: &Snapshot) -> BTreeMap<String, Vec<String>> {
         let own = Some(stems(folder.file_name())).filter(|own| !own.is_empty())?;
         let fitting: Vec<_> = specs
             .iter()
-            .filter(|(_, stems)| own.is_subset(stems) && own.len() * 2 >= stems.len())
+            .filter(|(_, stems)| own.is_subset(stems) && own.len() * 3 >= stems.len() * 2)
             .collect();
         match fitting[..] {
             [only] => Some(only.0),

@@ -154,7 +154,7 @@ fn unread_languages(snapshot: &Snapshot) -> Option<String> {
     (!counts.is_empty()).then(|| format!("{files} {verb} not read, except for tags; `exclude` in reqlens.toml takes such files out of the project"))
 }
 
-fn misparsed(snapshot: &Snapshot) -> Option<String> {
+pub(super) fn misparsed(snapshot: &Snapshot) -> Option<String> {
     let paths: Vec<_> = snapshot.misparsed().collect();
     (!paths.is_empty()).then(|| {
         format!(

@@ -31,6 +31,7 @@ use crate::config::Severity;
 use crate::draft::Fix;
 use crate::formats::{Cover, Library, Resolution};
 use crate::syntax::{NearMiss, Tag};
+use crate::text::{self, WorkspacePath};
 use crate::workspace::Snapshot;
 
 pub const UNKNOWN_REQUIREMENT: Rule = Rule(&Definition {
@@ -71,7 +72,9 @@ fn check(context: &SourceContext, findings: &mut Vec<Finding>) {
                 Help::unless_covered(library, Cover::Unbuilt(need), || Help::Draft)
             }
             resolution
-                if graph.is_mistake(tag, claim) && !may_yet_be_found(snapshot, resolution) =>
+                if graph.is_mistake(tag, claim)
+                    && !may_yet_be_found(snapshot, resolution)
+                    && !is_of_sample(snapshot, path, id) =>
             {
                 Some(Help::Text(advice(library, id, resolution, searches.next().is_some())))
             }
@@ -88,6 +91,28 @@ fn check(context: &SourceContext, findings: &mut Vec<Finding>) {
             )
         }));
     }
+}
+
+/// Test data and examples can be small projects, with requirements of their own.
+fn is_of_sample(snapshot: &Snapshot, path: &WorkspacePath, id: &str) -> bool {
+    const MAX_PAGES: usize = 200;
+    let outwards = std::iter::successors(Some(path.clone()), |it| Some(it.parent()));
+    let Some(sample) =
+        outwards.take_while(WorkspacePath::is_among_samples).last().map(|it| it.parent())
+    else {
+        return false;
+    };
+    let pages = snapshot
+        .listing()
+        .files
+        .iter()
+        .filter(|it| matches!(it.extension(), "rst" | "md") && it.inside(&sample).is_some());
+    let definition = format!(":id: {id}");
+    pages
+        .filter(|page| snapshot.document(page).is_none())
+        .take(MAX_PAGES)
+        .filter_map(|page| snapshot.text(page))
+        .any(|page| text::lines(&page).any(|line| line.trim() == definition))
 }
 
 /// A source file that is still unread can define the ID, where needs are written in code.

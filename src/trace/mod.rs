@@ -174,7 +174,12 @@ impl<'a> Graph<'a> {
                 .entry(tag.dialect)
                 .or_insert_with(|| self.files().any(is_in_use))
         };
-        claim.resolution.is_dangling() && (tag.dialect.get().is_unmistakable || in_use())
+        let is_placeholder = || {
+            tag.requirement()
+                .is_some_and(|id| ["XXX", "YYY", "NNN"].iter().any(|it| id.contains(it)))
+        };
+        claim.resolution.is_dangling()
+            && (tag.dialect.get().is_unmistakable || (!is_placeholder() && in_use()))
     }
 
     /// A tag for a requirement, in the dialect that the project uses most.

@@ -71,6 +71,13 @@ fn of_folder(
         "docs" | "doc" | "docs-site" | "docusaurus" if stands_apart() && !is_package(folder) => {
             "it belongs to the documentation"
         }
+        "specs" | "openspec" if folder.parent().is_empty() && !is_package(folder) => {
+            "it belongs to the documentation"
+        }
+        "e2e" if stands_apart() => "it serves the tests",
+        name if name.starts_with("scripts") && folder.parent().is_empty() => {
+            "it is a build or release script"
+        }
         "website" | "site" if is_documentation_site(folder, listing) => {
             "it belongs to the documentation"
         }

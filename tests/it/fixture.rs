@@ -57,6 +57,12 @@ pub fn check(rules: &[&str], fixture: &str) {
     assert_eq!(found.collect::<BTreeSet<_>>(), project.marks);
 }
 
+/// A page with a need for each ID. What follows the ID, after a space, is an option.
+pub fn page(needs: &[&str]) -> String {
+    let need = |it: &&str| format!(".. req:: A\n   :id: {}\n\n", it.replace(" :", "\n   :"));
+    format!("//- /docs/index.rst\n{}", needs.iter().map(need).collect::<String>())
+}
+
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_else(|| panic!("not a string: {value}"))
 }
@@ -164,6 +170,35 @@ impl Project {
 
     /// Without the hints on requirements that nothing cites.
     #[track_caller]
+    /// Each row of the matrix, as `ID rollup`, its code and, after `|`, its tests.
+    pub fn rows(&self, flags: &[&str]) -> Vec<String> {
+        let matrix = self.run(&[&["matrix", "--format", "json"], flags].concat()).json();
+        let place = |it: &Value| {
+            let name = Some(text(&it["symbol"]))
+                .filter(|name| !name.is_empty())
+                .unwrap_or(text(&it["path"]));
+            format!(" {name}@{}", text(&it["via"]))
+        };
+        let places = |list: &Value| list.as_array().unwrap().iter().map(place).collect::<String>();
+        let row = |it: &Value| {
+            let row = format!(
+                "{} {}{} |{}",
+                text(&it["id"]),
+                text(&it["rollup"]),
+                places(&it["symbols"]),
+                places(&it["tests"])
+            );
+            row.trim_end_matches(" |").to_owned()
+        };
+        matrix["requirements"].as_array().unwrap().iter().map(row).collect()
+    }
+
+    pub fn commit(&self) {
+        for step in [&["init", "-q"][..], &["add", "-A"], &["commit", "-qm", "A"]] {
+            self.git(step);
+        }
+    }
+
     pub fn faults(&self) -> Vec<Value> {
         let is_fault = |finding: &Value| {
             !matches!(text(&finding["rule"]), "untraced-requirement" | "untested-requirement")

@@ -144,7 +144,7 @@ fn only_the_projects_own_code_is_checked() {
     );
     files.iter().for_each(|file| project.write(file, "raise ValueError()"));
     project.write("src/binary.py", [0, 1, 2, 3]);
-    assert_eq!(project.subjects("uncited-file"), ["src/a.py", "src/venv/b.py", "tools/c.py"]);
+    assert_eq!(project.subjects("uncited-file"), ["src/a.py", "src/venv/b.py"]);
     project.write("reqlens.toml", "include = ['src/**']\nexclude = ['venv']\ntests = ['src/a.py']");
     assert_eq!(project.subjects("uncited-file"), ["src/test_h.py"]);
     assert_holds(

@@ -26,6 +26,15 @@ export const checks = [
     assert.equal(await page.locator("option[value=failing]").count(), 0);
   }],
 
+  ["the tree opens from a top requirement down to code", "demo", async (page) => {
+    assert.deepEqual(await texts(page, "#tree summary strong"), ["FEAT_pickup"]);
+    await page.click("#tree summary");
+    await page.getByText("CREQ_pickup_01").and(page.locator("#tree strong")).click();
+    await page.locator("#tree a.place").first().waitFor();
+    assert.match((await texts(page, "#tree a.place"))[0], /pickup\.py/);
+    assert.equal((await texts(page, "#types li")).length, 2);
+  }],
+
   ["figures, charts and breakdowns", "shop", async (page) => {
     assert.deepEqual(await texts(page, "#figures dd"), ["6 ", "3 50.0%", "3 50.0%", "3 50.0%", "1 "]);
     assert.deepEqual(await texts(page, ".legend li"), [

@@ -1,4 +1,4 @@
-"""Runs test_drafts.py under each of the given interpreters at once, and adds up the results."""
+"""Runs the tests here under each of the given interpreters at once, and adds up the results."""
 
 import re
 import subprocess
@@ -6,11 +6,12 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-TESTS = Path(__file__).with_name("test_drafts.py")
+FOLDER = Path(__file__).parent
 
 
 def run(python):
-    return subprocess.run([python, TESTS, "-v"], capture_output=True, text=True, check=False)
+    command = [python, "-B", "-m", "unittest", "discover", "-v", "-s", FOLDER]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
 def main(pythons):

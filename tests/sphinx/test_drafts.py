@@ -170,8 +170,3 @@ class Drafts(unittest.TestCase):
 
     def write(self, path, text):
         (self.root / path).write_bytes(text.encode())
-
-
-if __name__ == "__main__":
-    print(f"Sphinx {version('sphinx')}, Sphinx-Needs {version('sphinx-needs')}")
-    unittest.main()

@@ -53,3 +53,12 @@ pub fn extend_doc(text: &Text, unit: &Unit, lines: &[String]) -> Option<TextEdit
         ),
     })
 }
+
+/// The text of Rust's `#[doc = "…"]`, also below `cfg_attr`.
+pub(super) fn documentation_in(attribute: &str) -> Option<&str> {
+    let value = text::whole_words(attribute, "doc")
+        .find_map(|at| attribute[at + "doc".len()..].trim_start().strip_prefix('='))?;
+    let (opening, rest) = value.split_once('"')?;
+    let is_literal = opening.trim().chars().all(|c| c == 'r' || c == '#');
+    Some(rest.rsplit_once('"')?.0).filter(|_| is_literal)
+}

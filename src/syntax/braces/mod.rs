@@ -128,6 +128,12 @@ impl<'a> Walker<'a> {
         while self.scope().end <= node.start_byte() {
             self.scopes.pop();
         }
+        if kind.ends_with("attribute_item") {
+            self.outline.comments.extend(
+                docblock::documentation_in(self.source(node))
+                    .map(|it| Comment::docstring(TextRange::within(self.text, it))),
+            );
+        }
         let is_sibling_attribute = kind == "attribute_item"
             || (kind == "decorator" && self.parent_kind(0) == "class_body");
         if is_sibling_attribute {

@@ -1,0 +1,261 @@
+//! What a team sees first: what is product code, errors by their codes, `status` and `init`.
+
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::client::Editor;
+use crate::fixture::{BINARY, Output, Project, assert_holds, check, page};
+
+const WORK: &str = "def work(a):\n    b = a + 1\n    c = b * 2\n    return c\n";
+
+fn with(statement: &str, config: &str, code: &str) -> Project {
+    Project::new(&format!(
+        "//- /requirements.md\n- **FR-001**: {statement}\n//- /reqlens.toml\n{config}\n{code}"
+    ))
+}
+
+#[test]
+fn what_serves_the_product_wants_no_requirement() {
+    let left_out = [
+        "app/migrations/0001_users.py",
+        "examples/a.py",
+        "app/mocks/a.py",
+        "app/fake_clock.py",
+        "benchmarks/a.py",
+        "scripts/a.py",
+        "docs/a.py",
+        ".github/a.py",
+        "setup.py",
+    ];
+    let product =
+        ["app/migrations/runner.py", "app/samples/a.py", "src/scripts/a.py", "src/tools/a.py"];
+    let project = with(
+        "A",
+        "",
+        "//- /examples/b.py\n# @spec FR-001\n//- /app/checks.py\nimport pytest\ndef test_a():\n    a()\n    b()\n    assert c",
+    );
+    left_out.iter().chain(&product).for_each(|path| project.write(path, WORK));
+    assert_eq!(project.subjects("uncited-file"), product);
+    assert_eq!(project.rows(&[]), ["FR-001 full examples/b.py@tag"]);
+    let status = project.run(&["status", "--format", "json"]).json();
+    assert_eq!(
+        status["left_out"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it["files"].as_u64().unwrap())
+            .sum::<u64>(),
+        10
+    );
+    assert_eq!(
+        (&status["links"], &status["catalogues"][0]["requirements"]),
+        (&json!({"tag": 1}), &json!(1))
+    );
+    project.write("reqlens.toml", "include = ['scripts/**']");
+    assert_eq!(project.subjects("uncited-file"), ["scripts/a.py"]);
+    with("A", "", &format!("//- /scripts/a.py\n{WORK}"))
+        .run(&["check"])
+        .refused(&["no source file", "include"]);
+}
+
+#[test]
+fn another_worktree_is_not_the_project() {
+    let project = Project::new(&format!(
+        "{}//- /a.py\n# @spec REQ_002\n{WORK}",
+        page(&["REQ_001", "REQ_002"])
+    ));
+    project.commit();
+    project.git(&["worktree", "add", "-q", "-b", "other", "trees/other"]);
+    project.edit("docs/index.rst", "REQ_002", "REQ_003");
+    assert_eq!(project.subjects("unknown-requirement"), ["REQ_002"]);
+    assert!(project.findings().iter().all(|it| !it["path"].to_string().contains("trees")));
+    assert_holds(&project.run(&["draft", "a.py:1", "--write"]).stderr, &[" to docs/"]);
+}
+
+#[test]
+fn svelte_is_read() {
+    check(
+        &["uncovered-raise"],
+        "//- /A.svelte\n<script lang=\"ts\">\nclass Jam extends Error {}\nfunction go() { throw new Jam(); }\n//                        ^^^ uncovered-raise\n</script>\n<p>throw new Jam()</p>",
+    );
+}
+
+const CODED: &str = "//- /a.py
+from fastapi import HTTPException
+class ApiError(Exception): ...
+def log_in(user):
+    raise ApiError('account_locked')
+    raise ApiError('Not here', code='region_blocked')
+    raise ApiError(Reason.EXPIRED)
+    raise ApiError('Something else went wrong')
+    raise HTTPException(status_code=403, detail={'code': 'no_access'})
+    raise HTTPException(404, 'Not found')
+    raise ValueError('user_name')";
+
+#[test]
+fn a_raise_is_covered_by_its_code() {
+    assert_eq!(
+        with("It shall return `account_locked` or EXPIRED.", "", CODED).subjects("uncovered-raise"),
+        ["ApiError"; 2]
+    );
+    assert_eq!(with("It shall raise ApiError.", "", CODED).subjects("uncovered-raise"), [""; 0]);
+}
+
+#[test]
+fn with_error_codes_each_code_is_judged_alone() {
+    let project =
+        with("It shall raise ApiError with `account_locked`.", "error_codes = true", CODED);
+    assert_eq!(project.subjects("uncovered-raise"), ["region_blocked", "EXPIRED", "no_access"]);
+    let mut editor = Editor::start(&project);
+    editor.open("a.py");
+    assert_holds(&editor.hover("a.py", "account_locked"), &["FR-001"]);
+    assert_holds(&editor.hover("a.py", "no_access"), &["No requirement mentions `no_access`"]);
+    assert_holds(&project.run(&["draft", "a.py:5"]).stdout, &["region_blocked"]);
+    assert_eq!(
+        project.run(&["matrix", "--format", "json"]).json()["files"][0]["uncovered_raises"][0]["class"],
+        "region_blocked"
+    );
+    let rust = "//- /a.rs\npub enum Fault { Missing, Torn }\npub fn f(a: u8) -> Result<(), Fault> { if a > 1 { return Err(Fault::Missing); } Err(Fault::Torn) }";
+    assert_eq!(
+        with("Else Fault::Missing.", "error_values = true\nerror_codes = true", rust)
+            .subjects("uncovered-raise"),
+        ["Torn"]
+    );
+}
+
+#[test]
+fn c_and_cpp_return_their_errors() {
+    let code = "//- /a.h\ntypedef enum { DOOR_OK, DOOR_JAMMED, DOOR_OPEN } door_status_t;\nenum state { IDLE, BUSY };
+//- /a.c\ndoor_status_t shut(int a) { if (a) return DOOR_JAMMED; return a > 1 ? DOOR_OPEN : DOOR_OK; }\nenum state now(void) { return BUSY; }
+//- /b.cpp\nenum class ErrorCode { kNoError, kFull, kTorn };
+Result<int> put(int a) { if (a) return MakeUnexpected(ErrorCode::kFull); return std::unexpected(ErrorCode::kTorn); }
+ErrorCode fine(ErrorCode a) { if (a == ErrorCode::kFull) log(a); return ErrorCode::kNoError; }";
+    let found = |config| {
+        with("It shall give DOOR_OPEN or kTorn.", config, code).subjects("uncovered-raise")
+    };
+    assert_eq!(found(""), [""; 0]);
+    assert_eq!(found("error_values = true"), ["DOOR_JAMMED", "ErrorCode"]);
+    assert_eq!(found("error_values = true\nerror_codes = true"), ["DOOR_JAMMED", "kFull"]);
+}
+
+#[test]
+fn an_error_can_be_built_before_it_is_raised() {
+    let code = "//- /a.py
+from requests import Timeout
+class LoadError(Exception): ...
+class SaveError(Exception): ...
+class Unraised(Exception): ...
+def wrap(cause):
+    return LoadError(cause)
+def save(path):
+    other = Unraised()
+    error = SaveError(path)
+    if path: raise error
+    if other: raise Timeout()
+    raise wrap(path)
+//- /lib/stubs/requests/errors.py\nclass Timeout(Exception): ...
+//- /b.ts\nclass JamError extends Error {}\nexport function f() { const jam = new JamError(); throw jam; }";
+    assert_eq!(
+        with("A", "", code).subjects("uncovered-raise"),
+        ["LoadError", "SaveError", "JamError"]
+    );
+    assert_eq!(
+        with("`LoadError` or `SaveError`.", "", code).subjects("unraised-exception"),
+        [""; 0]
+    );
+}
+
+#[test]
+fn no_finding_rests_on_a_language_that_was_not_read() {
+    let manifest = "//- /sdk-compliance.yaml\nsdk: swift\nfeatures:\n  auth.sign_in:\n    status: implemented\n    symbols: [Client, Gone]";
+    let project = with(
+        "A",
+        "",
+        &format!("{manifest}\n//- /a.py\n//- /Sources/Client.swift\npublic struct Client {{}}"),
+    );
+    let run = project.run(&["check", "--mode", "full"]);
+    assert_holds(&run.stderr, &["1 Swift file is not read"]);
+    assert!(
+        run.stdout.contains("`Gone` is not") && !run.stdout.contains("`Client` is not"),
+        "{}",
+        run.stdout
+    );
+    assert_holds(&project.run(&["matrix"]).stderr, &["1 Swift file is not read"]);
+    let mut editor = Editor::start(&project);
+    editor.open("sdk-compliance.yaml");
+    editor.diagnostics("sdk-compliance.yaml");
+    assert_holds(
+        &editor.request("reqlens/overview", json!({})).to_string(),
+        &["1 Swift file is not read"],
+    );
+}
+
+#[test]
+fn strict_counts_no_tag_that_names_nothing() {
+    let project = with("A", "", &format!("//- /a.py\n# @spec https://example.com\n{WORK}"));
+    assert_eq!(project.run(&["check"]).code, 0);
+    assert_holds(
+        &project.run(&["check", "--strict"]).stdout,
+        &["warning[uncited-file]", "warning[missing-spec-tag]", "warning[untraced-requirement]"],
+    );
+}
+
+fn in_debt() -> Project {
+    let project = Project::new(
+        "//- /specs/001-billing/spec.md\n- **FR-001**: It shall bill.\n//- /app/typo.py\n# @spec FR-002",
+    );
+    project
+        .write("app/jam.py", format!("class Jam(Exception): ...\n{}", "raise Jam()\n".repeat(53)));
+    (0..80).for_each(|index| {
+        project.write(
+            &format!("app/{}/m{index}.py", if index < 5 { "billing" } else { "other" }),
+            WORK,
+        )
+    });
+    project
+}
+
+#[test]
+fn a_terminal_gets_one_screen_and_a_pipe_gets_everything() {
+    let project = in_debt();
+    // `script` gives the command a terminal.
+    let mut script = Command::new("script");
+    script
+        .args(["-qec", "\"$REQLENS\" check --no-cache", "/dev/null"])
+        .env("REQLENS", BINARY)
+        .env("NO_COLOR", "1");
+    let screen = Output::of(script.current_dir(&project.root));
+    assert!(screen.code == 1 && screen.stdout.lines().count() <= 60, "{}", screen.stdout);
+    assert!(
+        screen.stdout.trim_start().starts_with("error[unknown-requirement]"),
+        "{}",
+        screen.stdout
+    );
+    assert_holds(
+        &screen.stdout,
+        &[
+            "`Jam` (53 places)",
+            "--show warning",
+            "80 missing-spec-tag",
+            "Most gaps: app/other (75)",
+            "Next: at app/typo.py:1",
+        ],
+    );
+    assert_eq!(project.run(&["check"]).stdout.matches("missing-spec-tag").count(), 80);
+    assert!(!project.run(&["check", "--show", "error"]).stdout.contains("warning["));
+    assert_holds(
+        &project.run(&["check", "--statistics"]).stdout,
+        &["53  warning  uncovered-raise"],
+    );
+}
+
+#[test]
+fn init_proposes_a_map_and_offers_additions() {
+    let project = in_debt();
+    assert_holds(
+        &project.run(&["init"]).stdout,
+        &["# mode = \"additions\"", "paths = [\"app/billing/**\"]\nspec = \"001-billing\""],
+    );
+    assert_eq!(project.subjects("uncited-file").len(), 76);
+}

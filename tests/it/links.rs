@@ -1,0 +1,165 @@
+//! Every way in which teams write a link.
+
+use serde_json::json;
+
+use crate::client::Editor;
+use crate::fixture::{Project, assert_holds, needs_json, page};
+
+fn with(code: &str) -> Project {
+    Project::new(&(page(&["REQ_001", "REQ_002"]) + code))
+}
+
+#[test]
+fn doxygen_commands_with_lists_that_wrap() {
+    let project = with("//- /a.c\n/**\n * \\satisfies REQ_001,\n *     REQ_002, REQ_999\n * @implements Comparable\n */\nint f(int a) { return a + 1; }
+//- /tests/a.cpp\n/** @tests REQ_002 */\nTEST(Door, Opens) { f(1); }");
+    assert_eq!(project.rows(&[]), ["REQ_001 full f@tag", "REQ_002 full f@tag | Door.Opens@tag"]);
+    assert_eq!(project.subjects("unknown-requirement"), ["REQ_999"]);
+    let unused = with("//- /a.c\n/** @implements REQ_999 */\nint f(int a) { return a + 1; }");
+    assert_eq!(unused.subjects("unknown-requirement"), [""; 0]);
+}
+
+#[test]
+fn a_tag_can_wrap_and_a_misspelt_one_is_reported() {
+    let project = with(
+        "//- /a.py\n# @spec REQ_001,\n#   REQ_002, REQ_999\ndef f(): ...\n# req- Id: REQ_001\n# req-qId: REQ_001\n# req-#id: REQ_001",
+    );
+    assert_eq!(project.rows(&[]), ["REQ_001 full f@tag", "REQ_002 full f@tag"]);
+    assert_eq!(
+        project.subjects("unknown-requirement"),
+        ["REQ_999", "REQ_001", "REQ_001", "REQ_001"]
+    );
+}
+
+#[test]
+fn test_properties_keep_full_and_partial_apart() {
+    let project = with(
+        r#"//- /tests/a.cpp
+TEST_F(Door, Opens) { RecordProperty("FullyVerifies", "REQ_001[version==1]"); }
+//- /tests/test_a.py
+@add_test_properties(partially_verifies=["REQ_002"], test_type="unit")
+def test_shuts(): ..."#,
+    );
+    assert_eq!(
+        project.rows(&[]),
+        ["REQ_001 none | Door.Opens@property", "REQ_002 none | test_shuts@property"]
+    );
+    let matrix = project.run(&["matrix", "--format", "json"]).json();
+    assert_eq!(
+        [0, 1].map(|row| matrix["requirements"][row]["tests"][0]["partial"] == true),
+        [false, true]
+    );
+}
+
+#[test]
+fn a_need_in_code_is_a_link_from_its_unit() {
+    let project = with(
+        r#"//- /a.py
+# @Opens the door, IMPL_1, impl, [REQ_001]
+def f(): ...
+def g():
+    """Shuts it.
+
+    .. impl:: Shuts the door
+       :id: IMPL_2
+       :links: REQ_002
+    """
+# @need-ids: REQ_002, login
+def h(): ..."#,
+    );
+    assert_eq!(project.rows(&[]), ["REQ_001 full f@need", "REQ_002 full g@need h@tag"]);
+    assert_eq!(project.subjects("unknown-requirement"), ["login"]);
+}
+
+#[test]
+fn tags_in_any_text_file_link_the_file() {
+    let project = with(
+        "//- /a.py\n//- /CMakeLists.txt\n# @spec REQ_001\n//- /a.yaml\nb: '# @spec REQ_001'\n//- /A.swift\n// @spec REQ_002\n//- /a.feature\n# @spec REQ_002",
+    );
+    assert_eq!(
+        project.rows(&[]),
+        ["REQ_001 full CMakeLists.txt@tag", "REQ_002 full A.swift@tag | a.feature@tag"]
+    );
+}
+
+const TWO_SPECS: &str = "//- /specs/001-login/spec.md\n- **FR-001**: It shall log in.\n//- /specs/002-pay/spec.md\n- **FR-001**: It shall pay.\n";
+
+#[test]
+fn a_mention_needs_a_scope_and_is_weak() {
+    let project = Project::new(&format!("{TWO_SPECS}//- /a.go\npackage a\n// Spec 001 FR-001: checks the password.\nfunc Login() {{}}
+//- /b.go\npackage a\n// As FR-001 asks.\nfunc Unclear() {{}}\n//- /c.go\npackage a\n// TODO: spec 002 FR-001\nfunc Later() {{}}"));
+    assert_eq!(project.rows(&[]), ["FR-001 full Login@mention", "FR-001 none"]);
+    assert_eq!(project.rows(&["--strict"]), ["FR-001 none"; 2]);
+    project.write(
+        "reqlens.toml",
+        "links.mentions = false\ntags.patterns = ['Spec (?P<spec>\\d+) (?P<id>FR-\\d+)']",
+    );
+    assert_eq!(project.rows(&["--strict"]), ["FR-001 full Login@tag", "FR-001 none"]);
+}
+
+#[test]
+fn a_pattern_reaches_the_arguments_of_a_decorator() {
+    let project = with("//- /a.py\n@covers('REQ_001', 'REQ_002')\ndef f(): ...");
+    assert_holds(
+        &project.run(&["check"]).stderr,
+        &["2 known IDs stand in code in a form that is not a link", "a.py:1", "patterns"],
+    );
+    project.write("reqlens.toml", r"tags.patterns = ['@covers\((?P<id>[^)]*)\)']");
+    assert_eq!(project.rows(&[]), ["REQ_001 full f@tag", "REQ_002 full f@tag"]);
+}
+
+#[test]
+fn paths_in_requirements_and_finished_tasks() {
+    let project = Project::new("//- /specs/a/spec.md\n- **FR-001**: `src/a.py` shall load.\n- **FR-002**: It shall save.\n- **FR-003**: It shall undo.
+//- /specs/a/tasks.md\n- [x] T001 Save in src/b.py (FR-002)\n- [ ] T002 Undo in src/c.py (FR-003)\n//- /src/a.py\n//- /src/b.py\n//- /src/c.py");
+    assert_eq!(
+        project.rows(&[]),
+        ["FR-001 full src/a.py@path", "FR-002 full src/b.py@task", "FR-003 none"]
+    );
+}
+
+#[test]
+fn only_a_test_that_runs_verifies() {
+    let project = with("//- /src/door_UT.cpp\n// @spec REQ_001\nTEST(Door, DISABLED_Opens) { a(); b(); c(); }
+//- /tests/fixture.cpp\n// @spec REQ_002\nclass DoorTest : public ::testing::Test { void SetUp() override { a(); } };");
+    assert_eq!(project.rows(&[]), ["REQ_001 none", "REQ_002 none"]);
+    assert_eq!(project.subjects("uncited-file"), [""; 0]);
+}
+
+#[test]
+fn requirements_outside_the_source_folder_and_of_other_projects() {
+    let project = with("//- /docs/conf.py\nextensions = ['sphinx_needs']\nneeds_external_needs = [{'json_path': 'other.json', 'base_url': 'x'}]
+//- /kvs/docs/index.rst\n.. req:: A\n   :id: KVS_001\n//- /examples/docs/index.rst\n.. req:: A\n   :id: DEMO_001
+//- /a.py\n# @spec KVS_001, EXT_001, FAR_001, DEMO_001");
+    project.write("docs/other.json", needs_json(&[json!({"id": "EXT_001"})]));
+    assert_eq!(project.subjects("unknown-requirement"), ["FAR_001", "DEMO_001"]);
+    project.write("far.json", needs_json(&[json!({"id": "FAR_001"})]));
+    project.write("reqlens.toml", "needs.external = ['far.json']");
+    assert_eq!(project.subjects("unknown-requirement"), ["DEMO_001"]);
+    assert_eq!(project.rows(&[]).len(), 3);
+}
+
+#[test]
+fn test_data_can_have_requirements_of_its_own() {
+    let project = with(
+        "//- /a.py\n//- /tests/data/index.rst\n.. req:: A\n   :id: OWN_001\n//- /tests/data/a.py\n# @spec OWN_001, OWN_002",
+    );
+    assert_eq!(project.subjects("unknown-requirement"), ["OWN_002"]);
+}
+
+#[test]
+fn a_mention_is_renamed_and_becomes_a_tag_in_the_usual_dialect() {
+    let project = with(
+        "//- /a.c\n/** @implements REQ_002 */\nint f(int a) { return a + 1; }\n//- /b.c\n// Rounds as REQ_001 asks.\nint g(int a) { return a + 1; }",
+    );
+    let mut editor = Editor::start(&project);
+    editor.open("b.c");
+    assert_holds(&editor.hover("b.c", "REQ_001"), &["via mention"]);
+    let action = editor.actions("b.c", "REQ_001").remove(0);
+    editor.carry_out(&action);
+    let mut params = editor.at("b.c", "REQ_001");
+    params["newName"] = json!("REQ_007");
+    let edit = editor.request("textDocument/rename", params);
+    editor.apply(&edit);
+    assert_holds(&editor.text_of("b.c"), &["as REQ_007 asks", "@implements REQ_007"]);
+}
