@@ -21,6 +21,8 @@ def run(bench: Bench) -> None:
     project = bench.inputs.project(bench.needs)
     bench.note(project.describe())
     bench.target("matrix / check", compare(bench, project.root, MATRIX), at_most=1.5)
+    trace = ["trace", project.needs[0].id, "--format", "json"]
+    bench.target("trace / check", compare(bench, project.root, trace), at_most=1.0)
     # A quick report counts only if it is whole.
     matrix = json.loads(subprocess.check_output([bench.reqlens, *MATRIX, "--root", project.root]))
     if len(matrix["requirements"]) != len(project.needs):

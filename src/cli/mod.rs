@@ -23,16 +23,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::config::Api;
-use crate::draft::Draft;
-use crate::manifest::Surface;
-use crate::matrix::Matrix;
-use crate::query::status::Status;
-use crate::query::trace::Trace;
 use crate::query::{self, Answer, Project};
 use crate::rules::Rule;
-use crate::scan::Scan;
-use crate::text::Text;
 use crate::workspace::Overrides;
 
 /// Shows which code no requirement accounts for.

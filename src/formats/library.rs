@@ -245,7 +245,7 @@ impl Library {
         self.parts.iter().filter(|part| self.goes_by(part)).flat_map(move |part| {
             part.shelf.namings_of(path).iter().filter(move |naming| match naming {
                 Naming::Requirement(requirement) => self.shows(part, requirement),
-                Naming::Task(page, _) => {
+                Naming::Task(page, _) | Naming::Spec(page) => {
                     part.origin != Origin::Saved || !self.open.contains_key(page)
                 }
             })

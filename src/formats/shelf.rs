@@ -40,6 +40,8 @@ pub enum Naming {
     Requirement(Arc<Requirement>),
     /// A finished task: its page, and its index among that page's anchors.
     Task(WorkspacePath, usize),
+    /// The page of a live spec, outside its requirements.
+    Spec(WorkspacePath),
 }
 
 impl Shelf {
@@ -144,6 +146,19 @@ impl Shelf {
         }
         for (page, document) in &self.documents {
             let Some(text) = &document.text else { continue };
+            if document.spec.is_some()
+                && document.stage != Stage::Archived
+                && !document.requirements.is_empty()
+            {
+                let mut start = 0;
+                let taken = document.requirements.iter().filter_map(|it| Some(it.written()?.range));
+                for range in taken.chain([TextRange::empty(text.len())]) {
+                    note(text.get(start..range.start()).unwrap_or_default(), "", &|| {
+                        Naming::Spec(page.clone())
+                    });
+                    start = start.max(range.end());
+                }
+            }
             let tasks = document
                 .anchors
                 .iter()

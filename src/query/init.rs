@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
+use super::proposal::Proposed;
 use super::{Answer, Project};
 use crate::config::{self, Severity};
 use crate::files::Tree;
@@ -101,11 +102,15 @@ fn learnt(snapshot: &Snapshot) -> String {
 }
 
 fn proposed_map(snapshot: &Snapshot) -> String {
-    let table = |(spec, paths)| {
-        format!("\n[[links.map]]\npaths = {}\nspec = {}\n", list(paths), toml::Value::String(spec))
+    let table = |(Proposed { spec, requirement }, paths)| {
+        let spec =
+            spec.map(|it| format!("spec = {}\n", toml::Value::String(it))).unwrap_or_default();
+        let requirements =
+            requirement.map(|it| format!("requirements = {}\n", list([it]))).unwrap_or_default();
+        format!("\n[[links.map]]\npaths = {}\n{spec}{requirements}", list(paths))
     };
     let tables: String = super::proposal::map(snapshot).into_iter().map(table).collect();
-    let advice = "Proposed from the names of folders and specs. Each is a weak link: delete those that are wrong.";
+    let advice = "Proposed from the names of files and folders. Each is a weak link: delete those that are wrong.";
     if tables.is_empty() { tables } else { format!("\n# {advice}{tables}") }
 }
 

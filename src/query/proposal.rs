@@ -13,9 +13,16 @@ use crate::workspace::{Role, Snapshot};
 const GENERIC: &str = "src lib app api core common shared util utils internal pkg main server client component components \
     module modules service services feature features frontend backend web ui management support system type types model models";
 
-/// For each spec, the globs of the folders that are named after it and hold files that nothing cites.
-/// A team that writes tags gets none: there, an uncited file is a gap.
-pub(super) fn map(snapshot: &Snapshot) -> BTreeMap<String, Vec<String>> {
+/// What a `[[links.map]]` points at.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Proposed {
+    pub spec: Option<String>,
+    pub requirement: Option<String>,
+}
+
+/// Globs of the uncited files that are named after a requirement, or lie in a folder that is named
+/// after a spec. A team that writes tags gets none: there, an uncited file is a gap.
+pub(super) fn map(snapshot: &Snapshot) -> BTreeMap<Proposed, Vec<String>> {
     let (graph, library) = (Graph::of(snapshot), snapshot.library());
     let products: Vec<_> = snapshot
         .code_files()
@@ -45,13 +52,35 @@ pub(super) fn map(snapshot: &Snapshot) -> BTreeMap<String, Vec<String>> {
     };
     let uncited =
         products.iter().filter(|path| !matches!(graph.file(path).cover(), Cover::Covered));
-    let mut map = BTreeMap::<String, Vec<String>>::new();
-    for folder in uncited.map(|path| path.parent()).collect::<BTreeSet<_>>() {
+    let (mut map, mut folders) = (BTreeMap::<_, Vec<String>>::new(), BTreeSet::new());
+    let titles: Vec<_> = graph
+        .rows()
+        .iter()
+        .filter(|it| graph.wants_code(it))
+        .map(|it| (it, stems(&it.title)))
+        .collect();
+    for path in uncited {
+        let own = stems(path.stem());
+        let is_namesake = |title: &BTreeSet<_>| {
+            own.len() > 1 && own.is_subset(title) && own.len() * 3 >= title.len() * 2
+        };
+        match titles.iter().filter(|(_, title)| is_namesake(title)).collect::<Vec<_>>()[..] {
+            [(only, _)] => {
+                let target = Proposed {
+                    spec: library.spec_name(only.scope).map(str::to_owned),
+                    requirement: Some(only.id.to_string()),
+                };
+                map.entry(target).or_default().push(format!("/{}", globset::escape(path)));
+            }
+            _ => _ = folders.insert(path.parent()),
+        }
+    }
+    for folder in folders {
         let mut outwards = std::iter::successors(Some(folder), |it| Some(it.parent()))
             .take_while(|it| it.contains('/'));
         if let Some((spec, folder)) = outwards.find_map(|folder| Some((spec_of(&folder)?, folder)))
         {
-            map.entry(spec.to_owned())
+            map.entry(Proposed { spec: Some(spec.to_owned()), requirement: None })
                 .or_default()
                 .push(format!("{}/**", globset::escape(&folder)));
         }

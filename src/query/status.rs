@@ -103,8 +103,7 @@ pub(super) fn links(graph: Graph) -> BTreeMap<&'static str, usize> {
     tally(graph.files().flat_map(|(_, file)| {
         let to_requirements =
             file.links.iter().filter(move |link| graph.counts(link)).map(|link| link.via);
-        let to_specs =
-            file.specs.iter().map(|it| it.1).filter(|via| matches!(via, Via::Task | Via::Map));
+        let to_specs = file.specs.iter().map(|it| it.1).filter(|via| via.is_weak());
         to_requirements.chain(to_specs).map(Via::name)
     }))
 }

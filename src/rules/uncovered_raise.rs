@@ -51,9 +51,17 @@ pub const UNCOVERED_RAISE: Rule = Rule(&Definition {
     source: include_str!("uncovered_raise.rs"),
     check: Check::Product(check),
     settled_without_documents: |snapshot, finding| {
-        let codes =
-            snapshot.facts(&finding.path)?.raises.iter().filter_map(|site| site.code.as_ref());
-        Some(codes.map(|code| code.name.to_string()).chain([finding.subject.clone()]).collect())
+        let facts = snapshot.facts(&finding.path)?;
+        let of_classes = facts
+            .raises
+            .iter()
+            .filter_map(|site| snapshot.raised_class(&finding.path, facts, site)?.1.code.as_ref());
+        let codes = facts
+            .raises
+            .iter()
+            .filter_map(|site| Some(&site.code.as_ref()?.name))
+            .chain(of_classes);
+        Some(codes.map(|code| code.to_string()).chain([finding.subject.clone()]).collect())
     },
     ..Definition::USUAL
 });
@@ -70,9 +78,9 @@ fn check(
             continue;
         }
         // Raised through an alias, a class is covered under either name.
-        let original =
-            snapshot.raised_class(path, facts, site).map(|(_, definition)| &*definition.name);
-        let (subject, code) = (site.subject(), site.code.as_ref().map(|code| &*code.name));
+        let class = snapshot.raised_class(path, facts, site).map(|(_, definition)| definition);
+        let (subject, original) = (site.subject(), class.map(|it| &*it.name));
+        let code = site.code.as_ref().map(|code| &*code.name).or_else(|| class?.code.as_deref());
         let verdict = verdicts.entry((subject, code, original)).or_insert_with(|| {
             let mut others = [code, original]
                 .into_iter()

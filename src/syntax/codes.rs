@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::{Family, RaiseSite};
+use super::{Definition, Family, RaiseSite, Unit, innermost};
 use crate::text::{self, TextRange};
 
 /// How much of a site's arguments is read.
@@ -34,6 +34,19 @@ pub(super) fn of(
         None => variant(after, family).or_else(|| among_arguments(&site.class, after))?,
     };
     Some(ErrorCode { name: name.into(), range: TextRange::within(text, name), stands_alone })
+}
+
+/// As in `code = "not_found"`, near the top of the class.
+pub(super) fn of_class(text: &str, units: &[Unit], class: &Definition) -> Option<Box<str>> {
+    static FIELD: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i-u)\b(?:error_?)?code(?:: ?\w+)? *[=:] *["']([a-z][\w.-]+)["']"#)
+            .expect("valid pattern")
+    });
+    let unit = &units[innermost(units, class.range.start())?];
+    let body = unit.range.of(text);
+    let body = (unit.name == class.range && !class.bases.is_empty())
+        .then(|| &body[..body.floor_char_boundary(4 * MAX_ARGUMENT_BYTES)])?;
+    Some(FIELD.captures(body)?[1].into())
 }
 
 fn variant(after: &str, family: Family) -> Option<&str> {

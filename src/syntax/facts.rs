@@ -209,6 +209,8 @@ pub struct Definition {
     pub bases: Vec<Box<str>>,
     /// Its package or namespace, where the file states one.
     pub namespace: Box<str>,
+    /// The error code that the class gives itself.
+    pub code: Option<Box<str>>,
 }
 
 /// Another name for a class, which other files can import.

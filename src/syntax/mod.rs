@@ -145,6 +145,9 @@ impl Language {
         for site in &mut outline.raises {
             site.code = codes::of(text, self.family, site, config.judges_codes());
         }
+        for class in &mut outline.definitions {
+            class.code = codes::of_class(text, &outline.units, class);
+        }
         let suppressions = suppressions::find(text, &outline);
         if suppressions.len() > MAX_SITES {
             return too_many();

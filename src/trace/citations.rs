@@ -32,6 +32,12 @@ pub(super) fn add(graph: Graph, path: &WorkspacePath, source: &Source, file: &mu
                 links.push(link(it, Via::Path))
             }
             Naming::Requirement(_) => {}
+            Naming::Spec(page) => {
+                let spec = library.document(page).and_then(|document| document.spec);
+                file.specs.extend(
+                    spec.filter(|&it| has_live_requirement(graph, it)).map(|it| (it, Via::Path)),
+                );
+            }
             Naming::Task(page, index) => {
                 let task =
                     library.document(page).and_then(|document| document.anchors[*index].task());
@@ -50,6 +56,19 @@ pub(super) fn add(graph: Graph, path: &WorkspacePath, source: &Source, file: &mu
                         .map(|it| (it, Via::Task)),
                 );
             }
+        }
+    }
+    let named = source
+        .facts
+        .iter()
+        .flat_map(|facts| &facts.named_specs)
+        .filter(|_| config.links.mentions && source.role.is_checked());
+    // A bare word can be the name of a spec by chance, and a number cannot.
+    for name in named.filter(|name| name.starts_with(|c: char| c.is_ascii_digit())) {
+        if let [spec] = library.specs_named(name)[..]
+            && has_live_requirement(graph, spec)
+        {
+            file.specs.push((spec, Via::Mention));
         }
     }
     for mapping in config

@@ -45,7 +45,7 @@ pub(super) fn resolve(graph: Graph, path: &WorkspacePath, source: &Source) -> Fi
         })
         .collect();
     if let (true, Ok(facts)) = (config.links.mentions, &source.facts) {
-        let mentioned = mentions::resolve(graph.library(), path, facts, &file);
+        let mentioned = mentions::resolve(graph.snapshot, path, facts, &file);
         file.claims.extend(mentioned);
         file.claims.sort_by_key(|claim| claim.tag);
     }

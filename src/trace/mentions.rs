@@ -1,23 +1,26 @@
 //! Which of the ID-like words in a file's comments are IDs, and of which spec.
 
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use super::{Claim, FileLinks};
 use crate::formats::{self, Library, Resolution};
-use crate::model::{Nature, Requirement, Scope, Via};
+use crate::model::{Nature, Requirement, Scope, Terms, Via, add_terms};
 use crate::syntax::{FileFacts, Tag};
 use crate::text::WorkspacePath;
+use crate::workspace::Snapshot;
 
 /// `file` has the file's other claims and its citations.
 pub(super) fn resolve(
-    library: &Library,
+    snapshot: &Snapshot,
     path: &WorkspacePath,
     facts: &FileFacts,
     file: &FileLinks,
 ) -> Vec<Claim> {
+    let (library, content) = (snapshot.library(), LazyCell::new(|| snapshot.text(path)));
     let mentions = facts.tags.iter().enumerate().filter(|(_, tag)| tag.via() == Via::Mention);
     let found: Vec<_> = mentions
         .filter_map(|(index, tag)| Some((index, by_own_words(library, path, tag)?)))
@@ -27,7 +30,8 @@ pub(super) fn resolve(
     let of_mentions = found.iter().filter(|(_, it)| it.len() == 1).map(|(_, it)| it[0].scope);
     let linked = LazyCell::new(|| {
         let named = facts.named_specs.iter().flat_map(|name| library.specs_named(name));
-        let stated = file.specs.iter().filter(|it| it.1 != Via::Task).map(|it| it.0);
+        let stated =
+            file.specs.iter().filter(|it| !matches!(it.1, Via::Task | Via::Path)).map(|it| it.0);
         of_claims.chain(of_mentions).chain(named).chain(stated).collect::<FxHashSet<Scope>>()
     });
     let claim = |(index, candidates): &(usize, Vec<&Arc<Requirement>>)| {
@@ -42,6 +46,19 @@ pub(super) fn resolve(
         if fitting.is_empty() {
             fitting = among(&|it| file.specs.contains(&(it, Via::Task)));
         }
+        let (tag, all) = (
+            &facts.tags[*index],
+            fitting.first().map(|it| library.with_id(&it.id)).unwrap_or_default(),
+        );
+        if let [guess] = fitting[..]
+            && all.len() > 1
+            && content.as_ref().is_some_and(|content| speaks_of_another(content, tag, guess, &all))
+        {
+            return Claim {
+                tag: *index,
+                resolution: Resolution::Ambiguous(all.into_iter().cloned().collect()),
+            };
+        }
         let resolution = match fitting[..] {
             [only] if library.is_unbuilt(only) => Resolution::Unbuilt(only.clone()),
             [only] => Resolution::Requirement(only.clone()),
@@ -50,6 +67,47 @@ pub(super) fn resolve(
         Claim { tag: *index, resolution }
     };
     found.iter().map(claim).collect()
+}
+
+/// Whether the words around a mention fit another spec's requirement far better than the one that
+/// was guessed. A spec that is named right beside the ID is no guess.
+fn speaks_of_another(
+    content: &str,
+    tag: &Tag,
+    guess: &Requirement,
+    all: &[&Arc<Requirement>],
+) -> bool {
+    const BESIDE: usize = 40;
+    const AROUND: usize = 200;
+    let near = |reach: usize| {
+        content
+            .get(
+                content.floor_char_boundary(tag.range.start().saturating_sub(reach))
+                    ..content.floor_char_boundary(tag.range.end() + reach),
+            )
+            .unwrap_or_default()
+    };
+    if tag.scope.as_ref().is_some_and(|spec| near(BESIDE).contains(&**spec)) {
+        return false;
+    }
+    let terms_of = |prose: &str| {
+        let mut terms = Terms::default();
+        add_terms(&mut terms, prose, 1.0);
+        terms
+    };
+    let own = terms_of(near(AROUND));
+    let theirs: Vec<_> =
+        all.iter().map(|it| terms_of(&format!("{} {}", it.title, it.text))).collect();
+    // A word that every candidate has tells nothing.
+    let weight =
+        |term: &Arc<str>| 1.0 / theirs.iter().filter(|it| it.contains_key(term)).count() as f32;
+    let fit = |terms: &Terms| {
+        let shared: BTreeSet<_> = own.keys().filter(|term| terms.contains_key(*term)).collect();
+        shared.into_iter().map(weight).sum::<f32>()
+    };
+    let guessed =
+        all.iter().zip(&theirs).find(|(it, _)| it.is(guess)).map_or(0.0, |(_, terms)| fit(terms));
+    theirs.iter().any(|terms| fit(terms) > 1.5 * guessed + 1.0)
 }
 
 /// The requirements that a mention can mean, going by its ID and a spec named near it.

@@ -75,6 +75,12 @@ fn of_folder(
             "it belongs to the documentation"
         }
         "e2e" if stands_apart() => "it serves the tests",
+        name if name.starts_with("testing_")
+            || name.ends_with("test-data")
+            || name.ends_with("test_data") =>
+        {
+            "it serves the tests"
+        }
         name if name.starts_with("scripts") && folder.parent().is_empty() => {
             "it is a build or release script"
         }

@@ -103,6 +103,26 @@ fn a_raise_is_covered_by_its_code() {
 }
 
 #[test]
+fn a_class_can_give_itself_a_code() {
+    let code = "//- /a.py\nclass Locked(Exception):\n    code = 'account_locked'\nraise Locked()";
+    assert_eq!(
+        with("It shall return `account_locked`.", "", code).subjects("uncovered-raise"),
+        [""; 0]
+    );
+}
+
+#[test]
+fn a_spec_and_a_file_can_name_each_other() {
+    let spec =
+        "//- /specs/046-login/spec.md\nThis lives in `src/a.py`.\n\n- **FR-001**: It shall log in.";
+    let project = Project::new(&format!(
+        "{spec}\n//- /src/a.py\n{WORK}//- /src/b.py\n# Spec 046\n{WORK}//- /src/c.py\n# TODO: spec 046\n{WORK}"
+    ));
+    assert_eq!(project.subjects("uncited-file"), ["src/c.py"]);
+    assert_eq!(project.rows(&[]), ["FR-001 none"]);
+}
+
+#[test]
 fn with_error_codes_each_code_is_judged_alone() {
     let project =
         with("It shall raise ApiError with `account_locked`.", "error_codes = true", CODED);

@@ -98,6 +98,13 @@ fn a_mention_needs_a_scope_and_is_weak() {
 }
 
 #[test]
+fn a_guessed_scope_is_dropped_where_the_words_fit_another_spec() {
+    let specs = TWO_SPECS.replace("It shall pay.", "It shall refund a declined card payment.");
+    let code = "//- /a.go\npackage a\n// @spec specs/001-login/spec.md\nfunc Login() {}\n\n// FR-001: refunds the payment if the card is declined.\nfunc Back() {}";
+    assert!(Project::new(&(specs + code)).rows(&[]).iter().all(|row| !row.contains("Back")));
+}
+
+#[test]
 fn a_pattern_reaches_the_arguments_of_a_decorator() {
     let project = with("//- /a.py\n@covers('REQ_001', 'REQ_002')\ndef f(): ...");
     assert_holds(

@@ -298,6 +298,7 @@ impl<'a> Walker<'a> {
         let bases = crate::text::identifiers(without_arguments).map(Into::into).collect();
         let namespace = self.scope().namespace.as_str().into();
         self.outline.definitions.push(Definition {
+            code: None,
             name: range.of(self.text).into(),
             range,
             bases,

@@ -49,8 +49,11 @@ pub(super) fn named_specs(file: &File) -> Vec<Box<str>> {
         .iter()
         .map(|comment| comment.range)
         .chain(file.outline.titles.iter().copied());
-    let names: BTreeSet<&str> =
-        comments.flat_map(|range| spec_names(range.of(file.text))).collect();
+    let names: BTreeSet<&str> = comments
+        .map(|range| range.of(file.text))
+        .filter(|it| !it.contains("TODO") && !it.contains("FIXME"))
+        .flat_map(spec_names)
+        .collect();
     names.into_iter().map(Box::from).collect()
 }
 

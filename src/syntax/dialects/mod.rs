@@ -10,6 +10,7 @@ mod properties;
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use self::passage::Passage;
@@ -197,11 +198,14 @@ pub(super) fn find(file: &File) -> Found {
         later.dialect != kept.dialect && later.range.start() < kept.range.end()
     });
     let near_misses = markers::near_misses(file, &tags);
-    let named_specs = if tags.iter().any(|it| it.via() == Via::Mention) {
-        mentions::named_specs(file)
-    } else {
-        Vec::new()
-    };
+    static NUMBERED_SPEC: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[Ss]pecs?[ /-]#?[0-9]{2}").expect("valid pattern"));
+    let named_specs =
+        if tags.iter().any(|it| it.via() == Via::Mention) || NUMBERED_SPEC.is_match(file.text) {
+            mentions::named_specs(file)
+        } else {
+            Vec::new()
+        };
     Found { tags, near_misses, named_specs }
 }
 

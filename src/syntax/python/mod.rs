@@ -61,6 +61,7 @@ fn definitions(code: &str) -> Vec<Definition> {
             lexer::leading_name(path.rsplit('.').next()?.trim_start())
         });
         Some(Definition {
+            code: None,
             name: name.into(),
             range: TextRange::within(code, name),
             bases: bases.map(Into::into).collect(),
