@@ -7,6 +7,7 @@ mod audit;
 mod cli;
 mod config;
 mod draft;
+mod evidence;
 mod files;
 mod formats;
 #[cfg(any(test, fuzzing))]

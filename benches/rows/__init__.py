@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from bench import Bench
-from rows import additions, check, keystroke, queries, reports, scale, server
+from rows import additions, check, evidence, keystroke, queries, reports, scale, server
 
 ROWS: dict[str, Callable[[Bench], None]] = {
     "keystroke": keystroke.run,
@@ -16,4 +16,5 @@ ROWS: dict[str, Callable[[Bench], None]] = {
     "memory": server.memory,
     "reports": reports.run,
     "additions": additions.run,
+    "evidence": evidence.run,
 }

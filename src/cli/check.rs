@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use super::reports::ReportArgs;
 use super::{Outcome, with_stdout};
 use crate::config::{Mode, Severity};
 use crate::git::Repo;
@@ -43,6 +44,8 @@ pub struct Args {
     /// Count the findings by rule, and list none
     #[arg(long, conflicts_with = "show")]
     statistics: bool,
+    #[command(flatten)]
+    reports: ReportArgs,
 }
 
 #[derive(clap::Args)]
@@ -77,8 +80,10 @@ pub fn run(project: &Project, args: &Args) -> Result<Outcome> {
         matches!(args.format, Format::Text) || !args.statistics,
         "`--statistics` is for `--format text`; the other formats list every finding"
     );
-    let (snapshot, paths) =
-        super::progress::load(&Project { strict: args.strict, ..project.clone() }, &args.paths)?;
+    let (snapshot, paths) = super::progress::load(
+        &Project { strict: args.strict, reports: args.reports.wanted(), ..project.clone() },
+        &args.paths,
+    )?;
     let base_needs = args.base_needs.as_deref().map(|path| project.locate(path));
     let request =
         query::check::Request { paths, mode: args.mode, base: args.base.clone(), base_needs };

@@ -1,11 +1,10 @@
 //! `reqlens matrix`
 
-use std::path::PathBuf;
+use anyhow::{Result, ensure};
 
-use anyhow::Result;
-
+use super::reports::ReportArgs;
 use super::{Outcome, note, with_stdout, write_json};
-use crate::matrix::{Options, Results, formats};
+use crate::matrix::{Options, formats};
 use crate::query::{self, Project};
 
 #[derive(clap::Args)]
@@ -15,13 +14,15 @@ pub struct Args {
     /// Only this spec or capability
     #[arg(long, value_name = "NAME")]
     spec: Option<String>,
-    /// JUnit XML files, to mark each citing test passed, failed, skipped or not run
-    #[arg(long, value_name = "FILE", num_args = 1..)]
-    junit: Vec<PathBuf>,
+    #[command(flatten)]
+    reports: ReportArgs,
+    /// Exit 1 if less than this share of the requirements is verified by tests that passed
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    fail_under_verified: Option<f64>,
     /// Exit 1 if less than this share of the requirements is traced
     #[arg(long, value_name = "PERCENT", value_parser = percentage)]
     fail_under: Option<f64>,
-    /// What the HTML page puts before each path, such as a repository's URL [default: paths are from the root]
+    /// What the HTML page puts before each path, such as a repository's URL [default: by the git remote, else from the root]
     #[arg(long, value_name = "URL", default_value = "", hide_default_value = true)]
     link_base: String,
     /// Count only links that were written as links
@@ -35,16 +36,21 @@ enum Format {
     Html,
     Csv,
     Json,
+    Rst,
 }
 
 pub fn run(project: &Project, args: &Args) -> Result<Outcome> {
-    let mut results = Results::default();
-    args.junit.iter().try_for_each(|file| results.read(&project.locate(file)))?;
-    let (snapshot, _) = Project { strict: args.strict, ..project.clone() }.load(&[])?;
+    let (snapshot, _) =
+        Project { strict: args.strict, reports: args.reports.wanted(), ..project.clone() }
+            .load(&[])?;
+    ensure!(
+        args.fail_under_verified.is_none() || snapshot.reports().has_results(),
+        "`--fail-under-verified` needs test results\nhelp: name them with `--junit FILE`"
+    );
     let options = Options {
         spec: args.spec.as_deref(),
-        results: (!args.junit.is_empty()).then_some(&results),
         link_base: &args.link_base,
+        is_page: matches!(args.format, Format::Html),
     };
     let matrix = super::told(query::matrix::run(&snapshot, &options)?);
     with_stdout(|out| match args.format {
@@ -52,22 +58,29 @@ pub fn run(project: &Project, args: &Args) -> Result<Outcome> {
         Format::Html => formats::html(&matrix, out),
         Format::Csv => formats::csv(&matrix, out),
         Format::Json => write_json(out, &matrix),
+        Format::Rst => crate::matrix::rst::write(&matrix, out),
     })?;
-    let (traced, all) = (matrix.summary.traced, matrix.summary.requirements);
-    // With no requirement, nothing is traced.
-    let Some(least) =
-        args.fail_under.filter(|&least| ((traced * 100) as f64) < least * all.max(1) as f64)
-    else {
-        return Ok(Outcome::Clean);
-    };
-    note(
-        "error",
-        &format!(
-            "{traced} of {all} requirements are traced ({}), which is under {least}%",
-            formats::percent(traced, all)
-        ),
-    );
-    Ok(Outcome::Findings)
+    let (summary, mut fails) = (&matrix.summary, false);
+    let all = summary.requirements;
+    for (what, count, least) in [
+        ("traced", summary.traced, args.fail_under),
+        ("verified", summary.verified, args.fail_under_verified),
+    ] {
+        // With no requirement, nothing is traced.
+        if let Some(least) =
+            least.filter(|&least| ((count * 100) as f64) < least * all.max(1) as f64)
+        {
+            note(
+                "error",
+                &format!(
+                    "{count} of {all} requirements are {what} ({}), which is under {least}%",
+                    formats::percent(count, all)
+                ),
+            );
+            fails = true;
+        }
+    }
+    Ok(Outcome::failing_if(fails))
 }
 
 fn percentage(written: &str) -> Result<f64, String> {

@@ -11,6 +11,7 @@ mod matrix;
 mod trace;
 
 mod progress;
+mod reports;
 mod scan;
 mod status;
 mod suggest;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::reports::ReportArgs;
 use super::{Outcome, with_stdout, write_json};
 use crate::query::trace::Target;
 use crate::query::{self, Project};
@@ -19,6 +20,8 @@ pub struct Args {
     /// Count only links that were written as links
     #[arg(long)]
     strict: bool,
+    #[command(flatten)]
+    reports: ReportArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -32,7 +35,8 @@ enum Format {
 }
 
 pub fn run(project: &Project, args: &Args) -> Result<Outcome> {
-    let project = Project { strict: args.strict, ..project.clone() };
+    let project =
+        Project { strict: args.strict, reports: args.reports.wanted(), ..project.clone() };
     let is_file = |file: &str| project.locate(Path::new(file)).is_file();
     let (file, line) = query::split_place(&args.target, is_file);
     let (snapshot, mut paths) =

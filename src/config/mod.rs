@@ -46,6 +46,7 @@ pub struct Config {
     /// What `additions` compares against. Default: `origin/HEAD`.
     pub base: Option<String>,
     pub needs: Needs,
+    pub evidence: Evidence,
     pub markdown: Markdown,
     pub tags: Tags,
     pub links: Links,
@@ -56,6 +57,16 @@ pub struct Config {
     /// A severity for each rule that should not have its default.
     #[schemars(with = "BTreeMap<String, Severity>")]
     pub rules: BTreeMap<toml::Spanned<String>, Severity>,
+}
+
+/// The reports of a test run.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Evidence {
+    /// JUnit XML files, as globs from the root.
+    pub junit: Vec<String>,
+    /// lcov, Cobertura, JaCoCo or Go cover files, as globs from the root.
+    pub coverage: Vec<String>,
 }
 
 impl Config {

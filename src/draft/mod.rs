@@ -7,6 +7,9 @@ mod exempt;
 mod fixes;
 mod gap;
 mod register;
+mod skeleton;
+
+pub use skeleton::test_skeleton;
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;

@@ -61,6 +61,13 @@ impl Commit {
         self.lacking.lock().unwrap_or_else(PoisonError::into_inner).first().cloned()
     }
 
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.nodes
+            .iter()
+            .filter(|(_, node)| matches!(node, Node::File { .. }))
+            .map(|(path, _)| &**path)
+    }
+
     pub fn tracks(&self, path: &Path) -> bool {
         self.kind(path) == Some(Kind::File)
     }

@@ -93,6 +93,11 @@ impl Repo {
         self.ask(&["merge-base", commit, "HEAD"])
     }
 
+    /// When it was committed, in ISO 8601.
+    pub fn date_of(&self, commit: &str) -> Option<String> {
+        self.ask(&["log", "-1", "--format=%cI", commit])
+    }
+
     pub fn origin_url(&self) -> Option<String> {
         self.ask(&["remote", "get-url", "origin"])
     }

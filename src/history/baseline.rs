@@ -148,6 +148,7 @@ impl Baseline {
                     InAdditions::OlderAnd(holds) => {
                         is_older && holds(now, finding, self.changed.contains(&finding.path))
                     }
+                    InAdditions::InUnchangedFile => !self.changed.contains(&finding.path),
                     InAdditions::UnregisteredInBase => self.unregistered.contains(&finding.subject),
                 };
                 is_older && self.modes.of_rule(finding.rule) == Mode::Additions

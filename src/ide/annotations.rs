@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::{code_of, navigation, target};
+use crate::evidence::Outcome;
 use crate::formats::Resolution;
 use crate::model::{Relation, Requirement, Via};
 use crate::text::{Location, TextRange, WorkspacePath, counted};
-use crate::trace::{Graph, Link};
+use crate::trace::{Graph, Link, TestRun};
 use crate::workspace::{Role, Snapshot};
 
 const MAX_HINT_CHARS: usize = 60;
@@ -47,13 +48,15 @@ fn of_requirement(snapshot: &Snapshot, requirement: &Arc<Requirement>) -> Option
         (count(|link| !link.verifies && link.via == Via::SourceDoc), "source file"),
         (count(|link| !link.verifies && link.via < Via::SourceDoc), "tag"),
         (count(|link| !link.verifies && link.via.is_weak()), "weak link"),
-        (count(|link| link.verifies), "test"),
     ];
     let mut parts: Vec<String> = counts
         .into_iter()
         .filter(|it| it.0 > 0)
         .map(|(count, noun)| counted(count, noun))
         .collect();
+    let tests = graph.tests_of(requirement);
+    parts.extend((!tests.is_empty()).then(|| super::evidence::tests(&tests)));
+    parts.extend(graph.exercise(requirement).map(|it| it.to_string()).filter(|it| !it.is_empty()));
     if !children.is_empty() {
         let noun = if children.len() == 1 { "child" } else { "children" };
         parts.push(format!(
@@ -62,8 +65,14 @@ fn of_requirement(snapshot: &Snapshot, requirement: &Arc<Requirement>) -> Option
             graph.rollup(requirement).name()
         ));
     }
+    let failed = tests
+        .iter()
+        .filter(|test| test.outcome == Some(Outcome::Failed))
+        .map(TestRun::location)
+        .collect();
     let targets =
-        [code_of(snapshot, requirement), navigation::locations(snapshot, children)].concat();
+        [failed, code_of(snapshot, requirement), navigation::locations(snapshot, children)]
+            .concat();
     let range = TextRange::empty(requirement.written()?.range.start());
     (!parts.is_empty()).then(|| Lens { range, title: parts.join(" · "), targets })
 }

@@ -54,6 +54,7 @@ fn requirements(card: &Card, path: &WorkspacePath, offset: usize) -> Option<(Tex
                 {
                     sections.splice(..0, class_sections(card, &code.name));
                 }
+                sections.extend(super::evidence::of_raise(snapshot, path, facts, site));
                 sections.push(format!(
                     "Defined in {}",
                     card.link(&Location { path: defined_in.clone(), range: definition.range })

@@ -69,7 +69,10 @@ impl Card<'_> {
 
     /// With its children, the other requirements that link to it, and its roll-up.
     pub fn with_family(&self, need: &Arc<Requirement>) -> String {
-        let (graph, mut card) = (Graph::of(self.snapshot), self.render(need));
+        let (graph, mut card) = (
+            Graph::of(self.snapshot),
+            self.render(need) + &super::evidence::of_requirement(self, need),
+        );
         let children = graph.children(need);
         let known: FxHashSet<Key> = children.iter().map(|it| it.key()).collect();
         let mut others: Vec<_> = graph

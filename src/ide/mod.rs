@@ -6,6 +6,7 @@ mod annotations;
 mod chain;
 mod completion;
 mod coverage;
+mod evidence;
 mod features;
 pub mod hierarchy;
 mod hover;

@@ -1,6 +1,6 @@
 //! Code actions, and the commands that follow them up.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tower_lsp_server::gen_lsp_types as lsp;
@@ -12,6 +12,7 @@ use crate::config::Markup;
 use crate::draft::Fix;
 use crate::files::{Change, WriteLock};
 use crate::rules::{self, Offer};
+use crate::syntax::Language;
 use crate::text::{Text, TextEdit};
 
 /// Takes a [`FollowUp`].
@@ -114,7 +115,12 @@ impl Server {
         let (index, path) = self.locate(&show.uri).context("the file is in no open project")?;
         let project = &mut self.projects[index];
         if let Some(content) = create {
-            Markup::of_extension(path.extension()).context("a draft goes in a .rst or .md file")?;
+            let is_test =
+                Language::of_extension(path.extension()).is_some_and(|it| (it.is_test_file)(&path));
+            ensure!(
+                is_test || Markup::of_extension(path.extension()).is_some(),
+                "a draft goes in a .rst or .md file"
+            );
             let mut change = Change::default();
             change.push(&path, None, TextEdit::insert(0, content));
             WriteLock::take(&project.root).apply(&change)?;

@@ -18,6 +18,7 @@ use super::document::Document;
 use super::project::Project;
 use super::requests::Request;
 use super::uri;
+use crate::evidence::Wanted;
 use crate::files;
 use crate::formats::Builds;
 use crate::history::Baseline;
@@ -313,6 +314,7 @@ impl Server {
                 .map(|path| text::normalize(&root.join(path)))
         };
         let overrides = Overrides {
+            reports: Some(Wanted { is_live: true, ..Wanted::default() }),
             builds: match (&self.overrides.builds, setting(&self.settings.needs)) {
                 (Builds::Discovered, Some(path)) => Builds::Named(vec![path]),
                 (stated, _) => stated.clone(),

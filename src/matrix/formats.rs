@@ -6,6 +6,7 @@ use super::{Matrix, Row, Symbol, TypeRow};
 use crate::model::Via;
 use crate::text::markdown::{code, escaped};
 use crate::text::{self, one_line};
+use crate::trace::{Exercise, Verdict};
 
 /// A share with one decimal, never rounded up to all or down to none.
 pub fn percent(part: usize, whole: usize) -> String {
@@ -41,7 +42,15 @@ pub fn markdown(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
             share(summary.traced_deep)
         )?;
     }
-    writeln!(out)?;
+    if matrix.has_results {
+        writeln!(
+            out,
+            "| Verified | {} |\n| Failed | {} |",
+            share(summary.verified),
+            summary.failed
+        )?;
+    }
+    writeln!(out, "\n{}\n", cell(&matrix.provenance.to_string()))?;
     write_types(matrix, out)?;
     let caveat = if matrix.has_results {
         "Each test shows its result in the JUnit files."
@@ -105,9 +114,13 @@ pub fn markdown(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
                 cell(row.title),
                 family("Parents", &row.parents),
                 list(row.symbols.iter().map(place).chain(through_children(row)).collect()),
-                list(tests.collect())
+                list(tests.chain(row.evidence()).collect())
             )?;
         }
+    }
+    for (heading, items) in matrix.appendices() {
+        writeln!(out, "\n## {heading}\n")?;
+        items.iter().try_for_each(|item| writeln!(out, "- {}", cell(item)))?;
     }
     Ok(())
 }
@@ -171,7 +184,7 @@ pub fn csv(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
     writer.write_record([
         "id", "spec", "title", "status", "path", "line", "traced", "tested", "symbols", "tests",
-        "type", "parents", "children", "rollup",
+        "type", "parents", "children", "rollup", "verdict", "coverage",
     ])?;
     let place = |symbol: &Symbol| {
         format!("{}:{} {}", symbol.path, symbol.line, symbol.symbol).trim_end().to_owned()
@@ -191,7 +204,7 @@ pub fn csv(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
         };
         let all_tests = tests.iter().map(test).collect::<Vec<_>>().join("\n");
         let line = line.map(|line| line.to_string()).unwrap_or_default();
-        let cells = [
+        let cells: [&str; _] = [
             id,
             spec.unwrap_or_default(),
             title,
@@ -206,6 +219,8 @@ pub fn csv(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
             &row.parents.join("\n"),
             &row.children.join("\n"),
             row.rollup.name(),
+            row.verdict.map_or("", Verdict::name),
+            &row.coverage.as_ref().map(Exercise::to_string).unwrap_or_default(),
         ];
         // A spreadsheet would run a cell that starts like a formula.
         writer.write_record(cells.map(|cell| {
@@ -232,8 +247,12 @@ pub fn html(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
 
 /// The page's modules as one, since the page is one file.
 fn script() -> String {
-    let modules =
-        [include_str!("page/parts.js"), include_str!("page/tree.js"), include_str!("page/page.js")];
+    let modules = [
+        include_str!("page/parts.js"),
+        include_str!("page/tree.js"),
+        include_str!("page/overview.js"),
+        include_str!("page/page.js"),
+    ];
     let lines = modules
         .iter()
         .flat_map(|module| module.lines())

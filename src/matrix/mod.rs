@@ -2,9 +2,10 @@
 //! file with its requirements. Programs read these names: add freely, rename nothing.
 
 pub mod formats;
-mod junit;
 mod omissions;
+mod provenance;
 mod row;
+pub mod rst;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,15 +16,15 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use self::omissions::{Suppressed, Uncredited};
+use self::provenance::Provenance;
 use crate::draft::Gap;
 use crate::formats::Cover;
 use crate::model::{Catalogue, Key, Requirement};
 use crate::problem::Problem;
 use crate::rules;
 use crate::text::{self, WorkspacePath};
-use crate::trace::{Graph, Rollup};
+use crate::trace::{Graph, Rollup, Verdict};
 use crate::workspace::{LineNumbers, Role, Snapshot, Source};
-pub use junit::{Outcome, Results};
 pub use row::{Row, Rows, Symbol, Test};
 
 const GROUPS_SHOWN: usize = 10;
@@ -45,6 +46,11 @@ pub struct Matrix<'a> {
     edges: Vec<[usize; 2]>,
     uncredited: Vec<Uncredited>,
     suppressions: Vec<Suppressed>,
+    /// The results that failed and are no single test's.
+    unmatched_failures: &'a BTreeSet<String>,
+    provenance: Provenance,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    snippets: BTreeMap<String, String>,
 }
 
 #[derive(Serialize)]
@@ -56,6 +62,8 @@ pub struct Summary {
     traced_not_tested: usize,
     /// Those whose roll-up is full.
     pub traced_deep: usize,
+    pub verified: usize,
+    failed: usize,
 }
 
 #[derive(Serialize)]
@@ -90,23 +98,36 @@ struct Raise {
 
 pub struct Options<'a> {
     pub spec: Option<&'a str>,
-    pub results: Option<&'a Results>,
+    pub is_page: bool,
     /// What the page puts before each path.
     pub link_base: &'a str,
 }
 
 impl<'a> Matrix<'a> {
     pub fn new(snapshot: &'a Snapshot, options: &Options<'a>) -> Result<Self, Problem> {
-        let rows = Rows::new(snapshot, options.results);
+        let rows = Rows::new(snapshot);
+        let provenance = Provenance::of(snapshot);
         let requirements: Vec<Row> =
             selected(snapshot, options.spec)?.into_par_iter().map(|it| rows.of(it)).collect();
         let uncredited = omissions::uncredited(snapshot, &rows.lines);
-        let link_base = options.link_base.trim_end_matches('/');
+        let on_forge = provenance
+            .link_base
+            .clone()
+            .filter(|_| options.is_page && options.link_base.is_empty());
+        let link_base = on_forge.as_deref().unwrap_or(options.link_base).trim_end_matches('/');
+        let has_snippets = options.is_page && link_base.is_empty();
         Ok(Self {
             summary: Summary::of(&requirements.iter().collect::<Vec<_>>()),
             project: snapshot.name(),
             spec: options.spec,
-            has_results: options.results.is_some(),
+            has_results: snapshot.reports().has_results(),
+            unmatched_failures: Graph::of(snapshot).unmatched_failures(),
+            snippets: if has_snippets {
+                provenance::snippets(snapshot, &requirements)
+            } else {
+                BTreeMap::new()
+            },
+            provenance,
             link_base: if link_base.is_empty() { String::new() } else { format!("{link_base}/") },
             untraced_groups: untraced_groups(&requirements),
             notes: omissions::notes(snapshot, &uncredited),
@@ -117,6 +138,32 @@ impl<'a> Matrix<'a> {
             uncredited,
             requirements,
         })
+    }
+
+    /// The lists that follow the rows, each with its heading. None is empty.
+    fn appendices(&self) -> impl Iterator<Item = (&'static str, Vec<String>)> {
+        let uncredited = self
+            .uncredited
+            .iter()
+            .map(|it| format!("{}:{} {}: {}", it.path, it.line, it.target, it.reason));
+        let suppressions = self.suppressions.iter().map(|it| {
+            format!(
+                "{}:{} {}: {}",
+                it.path,
+                it.line,
+                it.rule,
+                if it.reason.is_empty() { "no reason given" } else { &it.reason }
+            )
+        });
+        let lists = [
+            (
+                "Failed results that match no test",
+                self.unmatched_failures.iter().cloned().collect::<Vec<_>>(),
+            ),
+            ("Citations that are not credited", uncredited.collect()),
+            ("Suppressions", suppressions.collect()),
+        ];
+        lists.into_iter().filter(|(_, items)| !items.is_empty())
     }
 }
 
@@ -130,6 +177,8 @@ impl Summary {
             tested: count(|row| row.is_tested()),
             traced_not_tested: count(|row| row.is_traced() && !row.is_tested()),
             traced_deep: count(|row| row.rollup == Rollup::Full),
+            verified: count(|row| row.verdict == Some(Verdict::Verified)),
+            failed: count(|row| row.verdict == Some(Verdict::Failed)),
         }
     }
 }

@@ -94,6 +94,7 @@ pub fn notes(snapshot: &Snapshot, uncredited: &[Uncredited]) -> Vec<String> {
             format!("Not credited, since {why}: {}.", counted(count, "citation"))
         }),
     );
+    notes.extend(Graph::of(snapshot).evidence_notes().into_iter().map(|note| note + "."));
     let faults = snapshot
         .library()
         .documents()

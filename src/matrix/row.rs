@@ -7,11 +7,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::{Outcome, Results, junit};
+use crate::evidence::Outcome;
 use crate::model::{Requirement, Via};
-use crate::syntax::{Unit, UnitKind};
+use crate::syntax::Unit;
 use crate::text::WorkspacePath;
-use crate::trace::{Graph, Link, Rollup, Standing};
+use crate::trace::{Exercise, Graph, Link, Rollup, Standing, TestRun, Verdict};
 use crate::workspace::{LineNumbers, Snapshot};
 
 #[derive(Serialize)]
@@ -31,6 +31,10 @@ pub struct Row<'a> {
     pub parents: Vec<&'a str>,
     pub children: Vec<&'a str>,
     pub rollup: Rollup,
+    /// `None` without results.
+    pub verdict: Option<Verdict>,
+    /// `None` without coverage.
+    pub coverage: Option<Exercise>,
     #[serde(skip)]
     pub requirement: &'a Arc<Requirement>,
 }
@@ -60,12 +64,21 @@ pub struct Test {
 pub struct Rows<'a> {
     graph: Graph<'a>,
     pub(super) lines: LineNumbers<'a>,
-    results: Option<junit::Matcher<'a>>,
 }
 
 impl Row<'_> {
     pub fn is_traced(&self) -> bool {
         !self.symbols.is_empty()
+    }
+
+    /// Its verdict and its coverage, as far as there are reports.
+    pub fn evidence(&self) -> Vec<String> {
+        let verdict = self.verdict.map(|it| format!("Verdict: {}", it.name()));
+        verdict
+            .into_iter()
+            .chain(self.coverage.as_ref().map(Exercise::to_string))
+            .filter(|it| !it.is_empty())
+            .collect()
     }
 
     pub fn is_tested(&self) -> bool {
@@ -74,49 +87,30 @@ impl Row<'_> {
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(snapshot: &'a Snapshot, results: Option<&'a Results>) -> Self {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
         let graph = Graph::of(snapshot);
         graph.warm();
-        Self {
-            graph,
-            lines: LineNumbers::new(snapshot),
-            results: results.map(|it| it.matcher(snapshot)),
-        }
+        Self { graph, lines: LineNumbers::new(snapshot) }
     }
 
     pub fn of(&self, requirement: &'a Arc<Requirement>) -> Row<'a> {
         let (graph, library) = (self.graph, self.graph.library());
-        let mut links = graph.credited(requirement);
-        if self.results.is_some() {
-            let disabled = graph
-                .links_to(requirement)
-                .into_iter()
-                .filter(|link| link.standing == Standing::Disabled);
-            links.extend(disabled.map(Cow::Borrowed));
-        }
-        let (mut symbols, mut tests) = (Vec::new(), Vec::new());
-        for link in &links {
-            for unit in self.reach(link) {
-                let place = self.place(link, unit);
-                if !link.verifies {
-                    symbols.push(place);
-                    continue;
-                }
-                let facts = graph.snapshot().facts(&link.path);
-                let result = self.results.as_ref().map(|it| {
-                    facts.map_or(Outcome::NotRun, |facts| it.outcome(&link.path, facts, unit))
-                });
-                tests.push(Test {
-                    place,
-                    result,
-                    partial: link.is_partial,
-                    disabled: link.standing == Standing::Disabled,
-                });
-            }
-        }
-        each_place_once(&mut symbols, |symbol| symbol);
-        tests.sort_by_key(|test| test.partial);
-        each_place_once(&mut tests, |test| &test.place);
+        let links = graph.credited(requirement);
+        let symbol = |link: &Cow<Link>| {
+            self.place(
+                link,
+                link.unit.and_then(|id| graph.snapshot().facts(&link.path)?.units.get(id)),
+            )
+        };
+        let mut symbols = links.iter().filter(|link| !link.verifies).map(symbol).collect();
+        each_place_once(&mut symbols);
+        let test = |test: TestRun| Test {
+            place: Symbol { symbol: test.name().into(), ..self.place(&test.link, test.unit) },
+            result: test.outcome,
+            partial: test.link.is_partial,
+            disabled: test.link.standing == Standing::Disabled,
+        };
+        let tests = graph.tests_of(requirement).into_iter().map(test).collect();
         let location = library.location_of(requirement);
         let ids = |all: Vec<&'a Arc<Requirement>>| all.into_iter().map(|it| &*it.id).collect();
         Row {
@@ -134,23 +128,10 @@ impl<'a> Rows<'a> {
             parents: ids(graph.parents(requirement)),
             children: ids(graph.children(requirement)),
             rollup: graph.rollup(requirement),
+            verdict: graph.verdict(requirement),
+            coverage: graph.exercise(requirement),
             requirement,
         }
-    }
-
-    /// The units that a link speaks for; `None` is the file. pytest hands a mark on a class or a
-    /// module down to each test in it.
-    fn reach(&self, link: &Link) -> Vec<Option<&'a Unit>> {
-        let Some(facts) = self.graph.snapshot().facts(&link.path) else { return vec![None] };
-        let own = link.unit.map(|id| &facts.units[id]);
-        let hands_down = link.tag.is_some_and(|tag| facts.tags[tag].is_inherited)
-            && own.is_none_or(|it| it.kind == UnitKind::Class);
-        let cases: Vec<_> = if hands_down {
-            link.cases(facts).map(|(_, case)| Some(case)).collect()
-        } else {
-            Vec::new()
-        };
-        if cases.is_empty() { vec![own] } else { cases }
     }
 
     fn place(&self, link: &Link, unit: Option<&Unit>) -> Symbol {
@@ -165,14 +146,11 @@ impl<'a> Rows<'a> {
 
 /// Of the links from one place, the strongest stays. A weak link from a whole file says nothing
 /// beside another link from that file.
-fn each_place_once<T>(items: &mut Vec<T>, place: impl Fn(&T) -> &Symbol) {
-    items.sort_by(|a, b| place(a).cmp(place(b)));
-    items.dedup_by(|a, b| {
-        (&place(a).path, place(a).line, &place(a).symbol)
-            == (&place(b).path, place(b).line, &place(b).symbol)
-    });
+fn each_place_once(symbols: &mut Vec<Symbol>) {
+    symbols.sort();
+    symbols.dedup_by(|a, b| (&a.path, a.line, &a.symbol) == (&b.path, b.line, &b.symbol));
     let is_vague = |symbol: &Symbol| symbol.symbol.is_empty() && symbol.via.is_weak();
     let mut said: FxHashSet<_> =
-        items.iter().map(&place).filter(|it| !is_vague(it)).map(|it| it.path.clone()).collect();
-    items.retain(|item| !is_vague(place(item)) || said.insert(place(item).path.clone()));
+        symbols.iter().filter(|it| !is_vague(it)).map(|it| it.path.clone()).collect();
+    symbols.retain(|it| !is_vague(it) || said.insert(it.path.clone()));
 }

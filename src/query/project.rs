@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::root;
+use crate::evidence::Wanted;
 use crate::files::{self, WriteLock};
 use crate::formats::Builds;
 use crate::problem::Problem;
@@ -21,6 +22,7 @@ pub struct Project {
     pub no_cache: bool,
     pub strict: bool,
     pub for_scan: bool,
+    pub reports: Option<Wanted>,
 }
 
 impl Project {
@@ -47,6 +49,15 @@ impl Project {
         Overrides {
             config: self.config.as_deref().map(|path| self.locate(path)),
             builds: if needs.is_empty() { Builds::Discovered } else { Builds::Named(needs) },
+            reports: self.reports.as_ref().map(|wanted| {
+                let located =
+                    |paths: &[PathBuf]| paths.iter().map(|path| self.locate(path)).collect();
+                Wanted {
+                    junit: located(&wanted.junit),
+                    coverage: located(&wanted.coverage),
+                    is_live: false,
+                }
+            }),
             strict: self.strict,
             for_scan: self.for_scan,
             no_cache: self.no_cache,
@@ -80,6 +91,9 @@ impl Project {
         let snapshot = Snapshot::of(load(Loader::new(root, self.overrides())));
         if let Some(obstacle) = snapshot.obstacle() {
             bail!(obstacle.problem.clone());
+        }
+        if let Some(fault) = &snapshot.reports().fault {
+            bail!(fault.clone());
         }
         // The process ends soon, and freeing a large project piece by piece takes a tenth of the run.
         std::mem::forget(snapshot.clone());

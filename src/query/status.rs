@@ -79,6 +79,7 @@ pub(super) fn caveats(snapshot: &Snapshot) -> Vec<String> {
     });
     headline(snapshot)
         .into_iter()
+        .chain(Graph::of(snapshot).evidence_notes())
         .chain(unseen)
         .chain(misparsed(snapshot).filter(|_| snapshot.has_manifest()))
         .collect()

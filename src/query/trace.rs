@@ -82,7 +82,7 @@ pub fn run<'a>(snapshot: &'a Snapshot, target: &Target) -> Result<Answer<Trace<'
     let among = |relatives: Vec<&Arc<Requirement>>| {
         relatives.iter().filter_map(|it| indexes.get(&it.key()).copied()).collect()
     };
-    let rows = Rows::new(snapshot, None);
+    let rows = Rows::new(snapshot);
     let data = Trace {
         target: name,
         asked: (0..asked.len()).collect(),

@@ -109,6 +109,7 @@ fn leaves<'a>(row: &'a Row) -> impl Iterator<Item = String> + 'a {
         .iter()
         .map(|symbol| format!("code {}", place(symbol)))
         .chain(row.tests.iter().map(test))
+        .chain(row.evidence())
 }
 
 fn place(symbol: &Symbol) -> String {

@@ -9,6 +9,7 @@ mod chain;
 mod contexts;
 mod duplicate_id;
 mod engine;
+mod failing_requirement;
 mod finding;
 mod fixes;
 mod forbidden_pattern;
@@ -26,6 +27,7 @@ mod surface_gap;
 mod surface_unresolved;
 mod uncited_file;
 mod uncovered_raise;
+mod unexercised_raise;
 mod unfinished_draft;
 mod unknown_requirement;
 mod unraised_exception;
@@ -62,6 +64,8 @@ pub static RULES: &[Rule] = &[
     forbidden_pattern::FORBIDDEN_PATTERN,
     untraced_requirement::UNTRACED_REQUIREMENT,
     untested_requirement::UNTESTED_REQUIREMENT,
+    failing_requirement::FAILING_REQUIREMENT,
+    unexercised_raise::UNEXERCISED_RAISE,
     unregistered_symbol::UNREGISTERED_SYMBOL,
     stale_symbol::STALE_SYMBOL,
     surface_gap::SURFACE_GAP,

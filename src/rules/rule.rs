@@ -42,6 +42,8 @@ pub enum InAdditions {
     OlderByManifest,
     /// If the base had the symbol and did not register it, with or without a manifest.
     UnregisteredInBase,
+    /// If its file is as in the base, of which the finding cannot be known.
+    InUnchangedFile,
 }
 
 impl Definition {

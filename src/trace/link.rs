@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::config::Config;
+use crate::evidence::Outcome;
 use crate::model::{Requirement, Via};
 use crate::syntax::{Family, FileFacts, Testing, Unit, UnitId, UnitKind};
 use crate::text::{TextRange, WorkspacePath};
@@ -24,6 +25,8 @@ pub struct Link {
     /// Its test verifies the requirement only in part.
     pub is_partial: bool,
     pub standing: Standing,
+    /// The name and the result of a test that only a report has.
+    pub reported: Option<Arc<(String, Outcome)>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +55,7 @@ impl Link {
             verifies: false,
             is_partial: false,
             standing: Standing::Counts,
+            reported: None,
         }
     }
 

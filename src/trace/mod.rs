@@ -5,6 +5,7 @@
 //! files are separate layers, so that a keystroke resolves only its own file's.
 
 mod citations;
+mod evidence;
 mod file;
 mod hierarchy;
 mod link;
@@ -23,6 +24,7 @@ use crate::model::{Key, Requirement, Stage, Via};
 use crate::syntax::{DialectId, Tag};
 use crate::text::{Location, WorkspacePath};
 use crate::workspace::Snapshot;
+pub use evidence::{Exercise, TestRun, Verdict};
 pub use file::{Claim, FileLinks};
 pub use link::{Link, Standing};
 pub use rollup::Rollup;
@@ -74,6 +76,7 @@ impl<'a> Graph<'a> {
     /// Resolves every file now, on all cores, for a caller that is about to ask for most of them.
     pub fn warm(self) {
         self.library().namings_of("").next();
+        self.warm_evidence();
         self.saved.0.files.par_iter().for_each(|(path, _)| _ = self.saved_file(path));
     }
 
@@ -115,6 +118,7 @@ impl<'a> Graph<'a> {
             .map(Cow::Borrowed)
             .collect();
         links.extend(citations::of_other_files(self, requirement).into_iter().map(Cow::Owned));
+        links.extend(self.reported_links(requirement, &links).into_iter().map(Cow::Owned));
         links
     }
 

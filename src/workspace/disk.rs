@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::imports::Imports;
 use super::{Overrides, Role};
 use crate::config::{Config, LayerKind};
+use crate::evidence::Reports;
 use crate::files::{Files, Stamp};
 use crate::formats::Shelves;
 use crate::problem::Obstacle;
@@ -29,6 +30,9 @@ pub struct Disk {
     pub(super) config_file: Option<PathBuf>,
     pub(super) shelves: Shelves,
     pub(super) has_manifest: bool,
+    pub(super) reports: Arc<Reports>,
+    /// Only in the editor.
+    pub(super) witness: Option<Arc<super::witness::Witness>>,
     pub(super) obstacles: Vec<Obstacle>,
     pub(super) opsx_ignore: Option<Arc<Gitignore>>,
     pub(super) sdk_ignore: Option<Arc<Gitignore>>,

@@ -13,6 +13,7 @@ use super::disk::Index;
 use super::settings::{config_in, read_config};
 use super::{Disk, Overrides, Role, Snapshot, Source, scope};
 use crate::config::{self, Config};
+use crate::evidence::{Located, Reports};
 use crate::files::{self, Files, Listing, Stamp, Tree};
 use crate::formats::{Builds, Shelves, Survey};
 use crate::problem::{Cause, Problem};
@@ -47,7 +48,8 @@ impl Loader {
     /// Loads the project from another tree, just as the present was loaded. What is the same in
     /// both is taken from `now`, and is not read again.
     pub fn past(now: &Snapshot, tree: Tree, config: Config, builds: Builds) -> Disk {
-        let overrides = Overrides { builds, no_cache: true, ..now.overrides().clone() };
+        let overrides =
+            Overrides { builds, reports: None, no_cache: true, ..now.overrides().clone() };
         let files = now.disk.files.in_tree(tree);
         let disk = Disk {
             overrides,
@@ -93,6 +95,7 @@ impl Loader {
         self.disk.obstacles.clear();
         self.read_settings();
         self.list();
+        self.read_reports();
         let disk = &mut self.disk;
         let Disk { files, config, overrides, .. } = &disk.clone();
         let is_current = |path: &Path, stamp: Option<Stamp>| {
@@ -122,6 +125,25 @@ impl Loader {
         match self.fixed_config.clone().map_or_else(read, Ok) {
             Ok(config) => disk.config = Arc::new(config),
             Err(problem) => disk.obstacles.push(problem.because(Cause::Config)),
+        }
+    }
+
+    fn located_reports(&self) -> Located {
+        let Disk { overrides, files, config, .. } = &self.disk;
+        overrides
+            .reports
+            .as_ref()
+            .map(|wanted| wanted.locate(files.root(), config))
+            .unwrap_or_default()
+    }
+
+    fn read_reports(&mut self) {
+        let (located, disk) = (self.located_reports(), &mut self.disk);
+        if located != disk.reports.located {
+            let is_live = disk.overrides.reports.as_ref().is_some_and(|wanted| wanted.is_live);
+            disk.witness =
+                is_live.then(|| Arc::new(super::witness::Witness::of(&disk.files, &located)));
+            disk.reports = Arc::new(Reports::read(located));
         }
     }
 
@@ -248,6 +270,7 @@ impl Loader {
     /// Whether needs.json, or a file that is not watched, differs from when it was last read.
     pub(super) fn has_changed(&self) -> bool {
         self.disk.shelves.has_changed_import(self.disk.files.tree())
+            || self.located_reports() != self.disk.reports.located
             || self.polled.iter().any(|(path, stamp)| *stamp != Stamp::of(path))
     }
 

@@ -17,6 +17,7 @@ mod settings;
 mod snapshot;
 mod unread;
 mod watch;
+mod witness;
 
 pub use disk::{ChainPart, Disk, MANIFEST, Source};
 pub use line_numbers::LineNumbers;

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::config::{self, Config};
+use crate::evidence::Wanted;
 use crate::files::{Files, Kind, Tree};
 use crate::formats::Builds;
 use crate::problem::Problem;
@@ -12,6 +13,8 @@ use crate::problem::Problem;
 pub struct Overrides {
     pub config: Option<PathBuf>,
     pub builds: Builds,
+    /// `None` for a command that has no use for test results or coverage.
+    pub reports: Option<Wanted>,
     pub strict: bool,
     /// Turns the conformance preset on, unless the config says.
     pub for_scan: bool,

@@ -213,7 +213,7 @@ fn every_view_agrees() {
 
 #[test]
 fn a_module_imports_only_from_the_layers_below_it() {
-    const LAYERS: &str = "guard problem text config git files model syntax formats workspace trace api manifest surface audit suggest \
+    const LAYERS: &str = "guard problem text config git files evidence model syntax formats workspace trace api manifest surface audit suggest \
         draft rules history matrix scan query report ide lsp cli";
     let rank = |name: &str| {
         LAYERS

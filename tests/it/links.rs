@@ -87,7 +87,7 @@ const TWO_SPECS: &str = "//- /specs/001-login/spec.md\n- **FR-001**: It shall lo
 #[test]
 fn a_mention_needs_a_scope_and_is_weak() {
     let project = Project::new(&format!("{TWO_SPECS}//- /a.go\npackage a\n// Spec 001 FR-001: checks the password.\nfunc Login() {{}}
-//- /b.go\npackage a\n// As FR-001 asks.\nfunc Unclear() {{}}\n//- /c.go\npackage a\n// TODO: spec 002 FR-001\nfunc Later() {{}}"));
+//- /b.go\npackage a\n// As FR-001 asks.\nfunc Unclear() {{}}\n//- /c.go\npackage a\n// TODO: spec 002 FR-001\n\n// An ID, e.g. spec 002 FR-001.\nfunc Later() {{}}"));
     assert_eq!(project.rows(&[]), ["FR-001 full Login@mention", "FR-001 none"]);
     assert_eq!(project.rows(&["--strict"]), ["FR-001 none"; 2]);
     project.write(

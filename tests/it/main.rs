@@ -11,6 +11,7 @@ mod docs;
 mod documents;
 mod drafts;
 mod editing;
+mod evidence;
 mod first_run;
 mod fixture;
 mod graph;

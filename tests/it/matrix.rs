@@ -27,7 +27,7 @@ fn at_a_glance() {
     let summary = project.run(&["matrix", "--format", "json"]).json()["summary"].take();
     assert_eq!(
         summary,
-        json!({"requirements": 246, "traced": 9, "untraced": 237, "tested": 1, "traced_not_tested": 9, "traced_deep": 9})
+        json!({"requirements": 246, "traced": 9, "untraced": 237, "tested": 1, "traced_not_tested": 9, "traced_deep": 9, "verified": 0, "failed": 0})
     );
     expect![[r#"
         # Traceability matrix: 020-harness
@@ -96,7 +96,7 @@ fn a_source_doc_traces_and_text_stays_text() {
     );
     assert_holds(
         &output("csv").stdout,
-        &["\nA,,'=SUM(1) | `a|b` </script>,,,,yes,no,a.py:1,,comp_req,,,full\n"],
+        &["\nA,,'=SUM(1) | `a|b` </script>,,,,yes,no,a.py:1,,comp_req,,,full,,\n"],
     );
     assert_holds(&output("html").stdout, &[r"`a|b` \u003c/script>"]);
     assert_eq!(
@@ -122,7 +122,7 @@ fn results_from_real_runners() {
 fn a_broken_report_is_refused_with_the_cause() {
     let project = sparse();
     for (content, cause) in [
-        ("<testsuites>\n<testcase name=>", "at 2:"),
+        ("<testsuites>\n</testcase>", "line 2"),
         ("<coverage/>", "starts with <coverage>"),
         ("", "not valid XML"),
     ] {

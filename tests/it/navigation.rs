@@ -116,7 +116,7 @@ fn lenses_hints_links_and_symbols() {
         src/a.py inlayHint: ["Parses dates"]
         src/a.py documentLink: ["docs/index.rst#L2"]
         src/a.py documentSymbol: ["REQ_01"]
-        docs/index.rst codeLens: ["1 source file · 1 tag · 2 tests · 1 child, roll-up full", "1 test"]
+        docs/index.rst codeLens: ["1 source file · 1 tag · 1 test · 1 child, roll-up full", "1 test"]
         docs/index.rst inlayHint: ["Parses dates"]
         docs/index.rst documentLink: ["docs/index.rst#L2", "src/a.py"]
         docs/index.rst documentSymbol: ["REQ_01", "REQ_010"]

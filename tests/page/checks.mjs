@@ -40,9 +40,28 @@ export const checks = [
     assert.deepEqual(await texts(page, ".legend li"), [
       ...["Traced and tested 2", "Traced only 1", "Tested only 1", "Neither 2"],
       ...["passed 1", "failed 1", "skipped 1", "not run 0"],
+      ...["verified 1", "partial 0", "failed 1", "not run 1", "untested 3"],
     ]);
     assert.deepEqual(await texts(page, "#folders li"), ["src/cart/1 of 2 · 50.0%", "src/login/1 of 1 · 100.0%"]);
     assert.deepEqual(await texts(page, "#specs li"), ["001-cart2 of 4 · 50.0%", "002-login1 of 2 · 50.0%"]);
+  }],
+
+  ["Back and a reload keep the filter and its rows", "shop", async (page) => {
+    await page.selectOption("#filter", "failing");
+    const shown = await titles(page);
+    assert.deepEqual(await texts(page, "#rows td > .badge.bad"), ["failed"]);
+    await page.goto("about:blank");
+    for (const comeBack of [() => page.goBack(), () => page.reload()]) {
+      await comeBack();
+      assert.equal(await page.inputValue("#filter"), "failing");
+      assert.deepEqual(await titles(page), shown);
+    }
+  }],
+
+  ["a link that cannot reach its line has the source beside it", "demo", async (page) => {
+    assert.match((await texts(page, "#rows .snippet pre")).join(), /def /);
+    assert.match((await texts(page, "#provenance"))[0], /^Made by reqlens .* Input files: .*needs\.json/);
+    assert.equal((await texts(page, "#uncredited li")).length, 1);
   }],
 
   ["search needs every word, in any case and any column", "shop", async (page) => {

@@ -32,6 +32,16 @@ class Drafts(unittest.TestCase):
         self.assertIn("1 other raise", needs["Door signals LockError"]["content"])
         self.assertNotIn("[ [", needs["Class signals MarkupError"]["content"])
 
+    def test_the_matrix_builds_as_a_page(self):
+        self.lay("empty", "default")
+        self.close_the_loop()
+        self.write("app/odd_.py", "# reqlens: ignore-file[uncited-file] *a* `b`_ |c| {{ d }}\n")
+        self.write("docs/matrix.rst", self.reqlens("matrix", "--format", "rst"))
+        self.build()
+        page = self.read("docs/_build/html/matrix.html")
+        self.assertIn('.html#R_DOOR_01"', page)
+        self.assertIn("*a* `b`_ |c| {{ d }}", page)
+
     def test_no_need_yet(self):
         self.lay("empty")
         self.close_the_loop()

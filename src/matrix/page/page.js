@@ -1,13 +1,14 @@
 // Draws the matrix from the JSON in #data.
 
-import { badge, bar, button, byId, citationItem, data, element, field, groupBy, list, muted, number, percent, printing, qualified, RESULT_TONES, sourceLink } from "./parts.js";
+import { drawAppendices, drawBreakdowns, drawOverview } from "./overview.js";
+import { badge, button, byId, citationItem, data, element, field, folderOf, groupBy, hasResult, isTested, isTraced, list, muted, number, printing, qualified, sourceLink, specs, verdictBadge } from "./parts.js";
 import { drawTree, rollupBadge } from "./tree.js";
 
-/** @import {Child, Matrix, Requirement, Result, Segment, SourceFile} from "./parts.js" */
+/** @import {Child, Requirement, SourceFile} from "./parts.js" */
 
 /**
  * @typedef {{view: "requirements" | "files", query: string, filter: string, spec: string,
- *   scope: {label: string, items: Set<unknown>} | null, page: number}} State
+ *   scope: string, property: string, page: number}} State
  */
 
 /**
@@ -19,130 +20,40 @@ import { drawTree, rollupBadge } from "./tree.js";
 const PAGE_SIZE = 100;
 
 /** @type {State} */
-const state = { view: "requirements", query: "", filter: "all", spec: "", scope: null, page: 1 };
+const START = { view: "requirements", query: "", filter: "all", spec: "", scope: "", property: "", page: 1 };
+const state = { ...START };
+/** A field with more values than this is not worth a filter. */
+const MOST_VALUES = 12;
 
-const isTraced = (/** @type {Requirement} */ r) => r.symbols.length > 0;
-const isTested = (/** @type {Requirement} */ r) => r.tests.some((t) => !t.disabled);
-const hasResult = (/** @type {Requirement} */ r, /** @type {Result} */ result) => r.tests.some((t) => t.result === result);
-const folderOf = (/** @type {SourceFile} */ file) => file.path.slice(0, file.path.lastIndexOf("/") + 1) || "./";
-
-function drawFigures() {
-  const { requirements, traced, untraced, tested, traced_not_tested } = data.summary;
-  const figure = (/** @type {string} */ label, /** @type {number} */ count, share = "") =>
-    element("div", "", element("dt", "", label), element("dd", "", element("strong", "", number(count)), " ", muted(share)));
-  byId("figures").append(
-    figure("Requirements", requirements),
-    figure("Traced", traced, percent(traced, requirements)),
-    figure("Untraced", untraced, percent(untraced, requirements)),
-    figure("Cited from tests", tested, percent(tested, requirements)),
-    figure("Traced, not cited from tests", traced_not_tested),
-  );
-  const results = data.has_results ? "Test results come from the JUnit files given." : "No test results were given.";
-  byId("meaning").textContent =
-    `A requirement is traced when it is linked to source code, and tested when a test cites it. A citation shows intent, not that the requirement is met. ${results}`;
-}
-
-/** @param {string} heading @param {(Segment & {label: string})[]} segments */
-function chart(heading, segments) {
-  const keys = segments.map((s) =>
-    element("li", "", element("span", `swatch ${s.tone}`), `${s.label} `, element("strong", "", number(s.count))),
-  );
-  return element("div", "panel", element("h3", "", heading), bar(segments), element("ul", "legend", ...keys));
-}
-
-function coverageChart() {
-  const { traced, untraced, tested, traced_not_tested } = data.summary;
-  const both = traced - traced_not_tested;
-  return chart("Coverage of requirements", [
-    { label: "Traced and tested", tone: "good", count: both },
-    { label: "Traced only", tone: "part", count: traced_not_tested },
-    { label: "Tested only", tone: "warn", count: tested - both },
-    { label: "Neither", tone: "none", count: untraced - (tested - both) },
-  ]);
-}
-
-function resultsChart() {
-  /** @type {Result[]} */
-  const worstFirst = ["failed", "not run", "skipped", "passed"];
-  const groups = groupBy(data.requirements, (r) => worstFirst.find((result) => hasResult(r, result)) ?? "");
-  const segments = Object.entries(RESULT_TONES).map(([label, tone]) => ({ label, tone, count: groups.get(label)?.length ?? 0 }));
-  return chart("Tested requirements, by their worst result", segments);
-}
-
-/** @template T @param {string} id @param {string} heading @param {string} caption
- * @param {T[]} items @param {(item: T) => Child[]} draw */
-function ranking(id, heading, caption, items, draw) {
-  if (items.length === 0) return "";
-  const node = element("div", "panel ranking", element("h3", "", heading), element("p", "muted", caption), list(items, draw));
-  node.id = id;
-  return node;
-}
-
-/** @template T @param {Map<string, T[]>} groups @param {(item: T) => boolean} isCovered */
-function largestGapFirst(groups, isCovered) {
-  const rows = [...groups].map(([name, items]) => ({ name, items, gap: items.filter((item) => !isCovered(item)).length }));
-  return rows.sort((a, b) => b.gap - a.gap);
-}
-
-/** @param {HTMLElement} label @param {number} gap @param {number} whole */
-function share(label, gap, whole) {
-  const part = whole - gap;
-  const figures = muted(`${number(part)} of ${number(whole)} · ${percent(part, whole)}`);
-  return [label, figures, bar([{ tone: "part", count: part }, { tone: "none", count: gap }])];
-}
-
-/** @param {Matrix["untraced_groups"][number]} group */
-function showGroup({ group, spec }) {
+/** A scope is one of these kinds, a colon, and the name that an item must have.
+ * @type {Record<string, (item: any) => string>} */
+const SCOPES = {
   // The rule of `untraced_groups` in mod.rs.
-  const stem = (/** @type {string} */ id) => (id.startsWith("requirement-") ? "" : id.replace(/[^-_]*$/, ""));
-  const items = new Set(data.requirements.filter((r) => r.spec === spec && `${stem(r.id)}*` === group));
-  jump({ view: "requirements", filter: "untraced", scope: { label: qualified(spec, group), items } });
+  group: (r) => qualified(r.spec, `${r.id?.startsWith("requirement-") ? "" : r.id?.replace(/[^-_]*$/, "")}*`),
+  folder: (file) => folderOf({ ...file, path: file.path ?? "" }),
+  type: (r) => r.type || "no type",
+  id: (r) => qualified(r.spec, r.id),
+};
+
+/** Its own fields, such as "safety: ASIL_B". @param {{fields?: Record<string, string>}} r */
+const propertiesOf = (r) => Object.entries(r.fields ?? {}).map(([name, value]) => `${name}: ${value}`);
+
+/** @param {Requirement} r */
+function exercise({ coverage }) {
+  if (!coverage) return "";
+  const { raises, raises_run, raises_unknown, lines, lines_run } = coverage;
+  const parts = [raises && `${raises_run} of ${raises} raises ran`, raises_unknown && `${raises_unknown} unknown`, lines && `${lines_run} of ${lines} lines ran`];
+  return element("div", "muted", parts.filter(Boolean).join(", "));
 }
 
-function groupsPanel() {
-  const most = data.untraced_groups.reduce((max, group) => Math.max(max, group.count), 0);
-  return ranking("groups", "Densest untraced groups", "Untraced requirements in each", data.untraced_groups, (group) => [
-    button(qualified(group.spec, group.group), () => showGroup(group)),
-    muted(number(group.count)),
-    bar([{ tone: "warn", count: group.count }, { tone: "rest", count: most - group.count }]),
-  ]);
-}
-
-function foldersPanel() {
-  // One spec's matrix has only the files that cite it, so every folder would be at 100%.
-  if (data.spec) return "";
-  const rows = largestGapFirst(groupBy(data.files, folderOf), (file) => file.is_cited);
-  return ranking("folders", "Coverage by folder", "Files linked to a requirement, largest gap first", rows, ({ name, items, gap }) =>
-    share(button(name, () => jump({ view: "files", scope: { label: name, items: new Set(items) } })), gap, items.length),
-  );
-}
-
-function specsPanel() {
-  return ranking("specs", "Coverage by spec", "Traced requirements, largest gap first", largestGapFirst(specs, isTraced), ({ name, items, gap }) =>
-    share(button(name, () => jump({ view: "requirements", spec: name })), gap, items.length),
-  );
-}
-
-function typesPanel() {
-  if (data.types.length < 2 && data.edges.length === 0) return "";
-  return ranking("types", "Roll-up by type", "Traced directly, or through every child", data.types, ({ type, requirements, traced_deep }) => {
-    const items = new Set(data.requirements.filter((r) => r.type === type));
-    const label = type || "no type";
-    return share(button(label, () => jump({ view: "requirements", scope: { label, items } })), requirements - traced_deep, requirements);
-  });
-}
-
-function drawBreakdowns() {
-  byId("breakdowns").replaceChildren(typesPanel(), groupsPanel(), foldersPanel(), specsPanel());
-}
 
 /** @param {Requirement} r */
 function requirementCells(r) {
   const name = element("div", "", element("strong", "", r.id), " ", muted([r.spec, r.type, r.status].filter(Boolean).join(" · ")));
   return [
-    [name, element("div", "title", r.title), r.path ? sourceLink(r.path, r.line) : ""],
-    [isTraced(r) ? list(r.symbols, citationItem) : r.rollup === "none" ? badge("warn", "untraced") : rollupBadge(r)],
-    [r.tests.length > 0 ? list(r.tests, citationItem) : badge("none", "untested")],
+    [name, element("div", "title", r.title), element("div", "muted", propertiesOf(r).join(" · ")), r.path ? sourceLink(r.path, r.line) : ""],
+    [isTraced(r) ? list(r.symbols, citationItem) : r.rollup === "none" ? badge("warn", "untraced") : rollupBadge(r), exercise(r)],
+    [verdictBadge(r), r.tests.length > 0 ? list(r.tests, citationItem) : r.verdict ? "" : badge("none", "untested")],
   ];
 }
 
@@ -150,7 +61,7 @@ function requirementCells(r) {
 function requirementItem(index) {
   const r = data.requirements[index];
   const label = qualified(r.spec, r.id);
-  return [button(label, () => jump({ view: "requirements", scope: { label, items: new Set([r]) } })), " ", r.title];
+  return [button(label, () => jump({ scope: `id:${label}` })), " ", r.title];
 }
 
 /** @param {SourceFile} file */
@@ -170,7 +81,7 @@ const requirementsView = {
   columns: ["Requirement", "Symbols", "Tests"],
   items: data.requirements,
   cells: requirementCells,
-  text: (r) => [r.id, r.spec, r.title, r.status, r.path, ...[...r.symbols, ...r.tests].map((c) => `${c.path} ${c.symbol}`)].join(" "),
+  text: (r) => [r.id, r.spec, r.title, r.status, r.path, ...propertiesOf(r), ...[...r.symbols, ...r.tests].map((c) => `${c.path} ${c.symbol}`)].join(" "),
   filters: {
     all: ["All", () => true],
     untraced: ["Untraced", (r) => !isTraced(r)],
@@ -178,6 +89,8 @@ const requirementsView = {
     "traced-untested": ["Traced but untested", (r) => isTraced(r) && !isTested(r)],
     ...(data.has_results && {
       failing: ["With a failing test", (r) => hasResult(r, "failed")],
+      verified: ["Verified", (r) => r.verdict === "verified"],
+      unverified: ["Not verified", (r) => r.verdict !== "verified"],
       "not-run": ["With a test skipped or not run", (r) => hasResult(r, "skipped") || hasResult(r, "not run")],
     }),
     traced: ["Traced", isTraced],
@@ -202,7 +115,6 @@ const filesView = {
   },
 };
 
-const specs = groupBy(data.requirements.filter((r) => r.spec), (r) => r.spec ?? "");
 /** Each row's text in lower case, made at the first search. @type {Map<unknown, string>} */
 const searchTexts = new Map();
 
@@ -211,8 +123,11 @@ function matching(view) {
   const words = state.query.toLowerCase().split(/\s+/).filter(Boolean);
   const inSpec = state.spec ? new Set(/** @type {unknown[]} */ (specs.get(state.spec))) : null;
   const [, passes] = view.filters[state.filter];
+  const [kind] = state.scope.split(":");
+  const isInScope = (/** @type {T} */ item) => !Object.hasOwn(SCOPES, kind) || `${kind}:${SCOPES[kind](item)}` === state.scope;
   return view.items.filter((item) => {
-    if (!passes(item) || inSpec?.has(item) === false || state.scope?.items.has(item) === false) return false;
+    if (!passes(item) || inSpec?.has(item) === false || !isInScope(item)) return false;
+    if (state.property && !propertiesOf(Object(item)).includes(state.property)) return false;
     if (words.length > 0 && !searchTexts.has(item)) searchTexts.set(item, view.text(item).toLowerCase());
     return words.every((word) => searchTexts.get(item)?.includes(word));
   });
@@ -223,7 +138,7 @@ function matching(view) {
 function describe(view, count) {
   const query = state.query.trim();
   const filter = state.filter !== "all" && view.filters[state.filter][0].toLowerCase();
-  const limits = [filter, state.spec && `spec ${state.spec}`, state.scope && `only ${state.scope.label}`, query && `matching “${query}”`];
+  const limits = [filter, state.spec && `spec ${state.spec}`, state.property, state.scope && `only ${state.scope.replace(/^\w+:/, "")}`, query && `matching “${query}”`];
   const named = limits.filter(Boolean).join(", ");
   return `${number(count)} of ${number(view.items.length)} ${view.heading.toLowerCase()}${named && `: ${named}`}`;
 }
@@ -267,11 +182,24 @@ function update(change) {
   Object.assign(state, change);
   if (state.view === "files") drawRows(filesView);
   else drawRows(requirementsView);
+  const changed = Object.entries(state).filter(([name, value]) => value !== START[/** @type {keyof State} */ (name)]);
+  const hash = String(new URLSearchParams(changed.map(([name, value]) => [name, String(value)])));
+  if (hash !== location.hash.slice(1)) history.replaceState(null, "", `#${hash}`);
+}
+
+/** The URL holds the state, so that Back, a reload and a shared link show the same rows. */
+function restore() {
+  const stored = new URLSearchParams(location.hash.slice(1));
+  const get = (/** @type {string} */ name) => stored.get(name) ?? "";
+  const view = get("view") === "files" ? "files" : "requirements";
+  const filter = Object.hasOwn((view === "files" ? filesView : requirementsView).filters, get("filter")) ? get("filter") : "all";
+  const spec = specs.has(get("spec")) ? get("spec") : "";
+  open({ view, filter, spec, query: get("query"), scope: get("scope"), property: get("property"), page: Math.trunc(Number(get("page"))) || 1 });
 }
 
 /** Opens a view with no filters but the ones given. @param {Partial<State>} change */
 function open(change) {
-  update({ query: "", filter: "all", spec: "", scope: null, page: 1, ...change });
+  update({ ...START, view: state.view, ...change });
   const view = state.view === "files" ? filesView : requirementsView;
   byId("heading").textContent = view.heading;
   byId("columns").replaceChildren(...view.columns.map((name) => element("th", "", name)));
@@ -280,6 +208,8 @@ function open(change) {
   field("search").value = state.query;
   field("filter").value = state.filter;
   field("spec").value = state.spec;
+  field("property").value = state.property;
+  byId("property-label").hidden = state.view === "files" || byId("property").children.length < 2;
   for (const name of ["requirements", "files"]) byId(`view-${name}`).setAttribute("aria-pressed", String(name === state.view));
 }
 
@@ -289,8 +219,8 @@ function focusRows() {
 }
 
 /** @param {Partial<State>} change */
-function jump(change) {
-  open(change);
+export function jump(change) {
+  open({ view: "requirements", ...change });
   focusRows();
 }
 
@@ -305,6 +235,7 @@ function turnTo(page) {
 function setPrinting(value) {
   printing.isOn = value;
   drawBreakdowns();
+  drawAppendices();
   update({});
 }
 
@@ -320,6 +251,14 @@ function listen() {
   byId("search").addEventListener("input", () => update({ query: field("search").value, page: 1 }));
   byId("filter").addEventListener("change", () => update({ filter: field("filter").value, page: 1 }));
   byId("spec").addEventListener("change", () => update({ spec: field("spec").value, page: 1 }));
+  byId("property").addEventListener("change", () => update({ property: field("property").value, page: 1 }));
+  byId("skip").addEventListener("click", (event) => {
+    event.preventDefault();
+    field("search").focus();
+  });
+  // After Back, the browser puts its own values into the controls.
+  addEventListener("pageshow", restore);
+  addEventListener("hashchange", restore);
   byId("clear").addEventListener("click", () => open({}));
   byId("view-requirements").addEventListener("click", () => open({ view: "requirements", query: state.query }));
   byId("view-files").addEventListener("click", () => open({ view: "files", query: state.query }));
@@ -335,16 +274,17 @@ function start() {
   const name = data.spec ? `${data.project} · ${data.spec}` : data.project;
   document.title = `Traceability matrix: ${name}`;
   byId("project").textContent = name;
-  drawFigures();
-  byId("charts").append(coverageChart(), data.has_results ? resultsChart() : "");
-  drawBreakdowns();
+  drawOverview();
   drawTree();
   byId("notes").hidden = data.notes.length === 0;
   const notes = byId("notes").appendChild(element("ul", ""));
   for (const note of data.notes) notes.append(element("li", "", note));
   byId("spec").append(new Option("All", ""));
   for (const spec of specs.keys()) byId("spec").append(new Option(spec, spec));
-  open({});
+  const properties = groupBy([...new Set(data.requirements.flatMap(propertiesOf))].sort(), (it) => it.split(":")[0]);
+  byId("property").append(new Option("Any", ""));
+  for (const it of [...properties.values()].filter((values) => values.length <= MOST_VALUES).flat()) byId("property").append(new Option(it, it));
+  restore();
   listen();
 }
 

@@ -6,13 +6,17 @@
  * @typedef {Citation & {result: Result | null, partial: boolean, disabled: boolean}} Test
  * @typedef {{id: string, spec: string | null, title: string, status: string | null,
  *   path: string | null, line: number | null, symbols: Citation[], tests: Test[], type: string,
- *   children: string[], rollup: "full" | "partial" | "none"}} Requirement
+ *   children: string[], rollup: "full" | "partial" | "none", fields: Record<string, string>, verdict: string | null,
+ *   coverage: Record<"raises" | "raises_run" | "raises_unknown" | "lines" | "lines_run", number> | null}} Requirement
  * @typedef {{path: string, is_cited: boolean, requirements: number[],
  *   uncovered_raises: {class: string, line: number}[]}} SourceFile
  * @typedef {Record<"requirements" | "traced" | "untraced" | "tested" | "traced_not_tested" | "traced_deep", number>} Summary
  * @typedef {{project: string, spec: string | null, has_results: boolean, link_base: string,
  *   summary: Summary, types: (Summary & {type: string})[], edges: [child: number, parent: number][],
  *   untraced_groups: {group: string, spec: string | null, count: number}[],
+ *   provenance: {version: string, commit: string | null, date: string | null, is_clean: boolean | null, inputs: string[]},
+ *   uncredited: {path: string, line: number, target: string, reason: string}[], unmatched_failures: string[],
+ *   suppressions: {path: string, line: number, rule: string, reason: string}[], snippets?: Record<string, string>,
  *   notes: string[], requirements: Requirement[], files: SourceFile[]}} Matrix
  * @typedef {Node | string} Child
  * @typedef {"good" | "part" | "warn" | "bad" | "none" | "rest"} Tone
@@ -23,6 +27,8 @@ const LIST_SIZE = 6;
 const LIST_STEP = 200;
 /** @type {Record<Result, Tone>} */
 export const RESULT_TONES = { passed: "good", failed: "bad", skipped: "warn", "not run": "none" };
+/** @type {Record<string, Tone>} */
+export const VERDICT_TONES = { verified: "good", partial: "part", failed: "bad", "not run": "warn", untested: "none" };
 
 export const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 export const field = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (byId(id));
@@ -64,6 +70,8 @@ export function element(tag, className, ...children) {
 
 export const muted = (/** @type {string} */ text) => element("span", "muted", text);
 export const badge = (/** @type {Tone} */ tone, /** @type {string} */ text) => element("span", `badge ${tone}`, text);
+
+export const verdictBadge = (/** @type {Requirement} */ r) => (r.verdict ? badge(VERDICT_TONES[r.verdict], r.verdict) : "");
 
 /** @param {string} label @param {() => void} action */
 export function button(label, action) {
@@ -112,6 +120,14 @@ export function bar(segments) {
 /** @param {Citation & Partial<Test>} citation */
 export function citationItem({ path, symbol, line, result, via, partial }) {
   const how = [via !== "tag" && `via ${via.replace("_", " ")}`, partial && "in part"].filter(Boolean).join(", ");
+  const snippet = data.snippets?.[`${path}:${line}`];
+  const source = snippet ? element("details", "snippet", element("summary", "muted", "Source"), element("pre", "", snippet)) : "";
   const name = symbol ? element("code", "", symbol) : muted("whole file");
-  return [name, " ", how ? muted(`${how} `) : "", result ? badge(RESULT_TONES[result], result) : "", sourceLink(path, line)];
+  return [name, " ", how ? muted(`${how} `) : "", result ? badge(RESULT_TONES[result], result) : "", sourceLink(path, line), source];
 }
+
+export const isTraced = (/** @type {Requirement} */ r) => r.symbols.length > 0;
+export const isTested = (/** @type {Requirement} */ r) => r.tests.some((t) => !t.disabled);
+export const hasResult = (/** @type {Requirement} */ r, /** @type {Result} */ result) => r.tests.some((t) => t.result === result);
+export const folderOf = (/** @type {SourceFile} */ file) => file.path.slice(0, file.path.lastIndexOf("/") + 1) || "./";
+export const specs = groupBy(data.requirements.filter((r) => r.spec), (r) => r.spec ?? "");

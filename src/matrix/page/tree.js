@@ -1,6 +1,6 @@
 // The hierarchy, from each top requirement down to code and tests. A level is drawn when it is opened.
 
-import { badge, byId, citationItem, data, element, list, muted, qualified } from "./parts.js";
+import { badge, byId, citationItem, data, element, list, muted, qualified, verdictBadge } from "./parts.js";
 
 /** @import {Child, Requirement} from "./parts.js" */
 
@@ -14,7 +14,7 @@ export function rollupBadge(r) {
 /** @param {number} index @param {number[][]} children @param {number[]} above @returns {Child[]} */
 function branch(index, children, above) {
   const r = data.requirements[index];
-  const label = [element("strong", "", qualified(r.spec, r.id)), " ", r.title, " ", rollupBadge(r)];
+  const label = [element("strong", "", qualified(r.spec, r.id)), " ", r.title, " ", rollupBadge(r), " ", verdictBadge(r)];
   if (above.includes(index)) return [element("div", "leaf", ...label, " ", muted("leads back here"))];
   if (children[index].length + r.symbols.length + r.tests.length === 0) return [element("div", "leaf", ...label)];
   const node = element("details", "", element("summary", "", ...label));

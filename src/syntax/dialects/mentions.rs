@@ -61,7 +61,13 @@ pub(super) fn named_specs(file: &File) -> Vec<Box<str>> {
 fn in_line(file: &File, line: &str, comment: Comment, specs: &[TextRange]) -> Vec<Tag> {
     let mut tags = Vec::new();
     let own_line = TextRange::within(file.text, line);
-    for id in candidates(line) {
+    let is_example = |id: &str| line[..TextRange::within(line, id).start()].contains("e.g.");
+    // A spec that stands right before an ID is what the passage is about, and any other is named in passing.
+    let leads_an_id = |spec: &&TextRange| {
+        let rest = file.text[spec.end()..text::line_end(file.text, spec.end())].trim_start();
+        candidates(rest).next().is_some_and(|id| rest.starts_with(id))
+    };
+    for id in candidates(line).filter(|id| !is_example(id)) {
         let mut tag = file.tag(id, comment);
         let (before, after) =
             specs.split_at(specs.partition_point(|spec| spec.start() < tag.range.start()));
@@ -69,6 +75,7 @@ fn in_line(file: &File, line: &str, comment: Comment, specs: &[TextRange]) -> Ve
         let on_line = after.first().filter(|spec| own_line.contains(**spec));
         tag.scope = stated
             .or(on_line)
+            .or_else(|| before.iter().rev().take(8).find(leads_an_id))
             .or(before.last())
             .or(after.first())
             .map(|spec| spec.of(file.text).into());
