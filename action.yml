@@ -5,7 +5,7 @@ inputs:
     description: "`full` or `additions`. Empty leaves it to the manifest and the config."
     default: ""
   base:
-    description: What `additions` compares against. Empty is the pull request's target, else the commit before the push.
+    description: What `additions` compares against. Empty is the pull request's target, else the commit before the push, else the default branch.
     default: ""
   args:
     description: Further arguments for `reqlens check`, split at spaces.
@@ -15,6 +15,8 @@ runs:
   steps:
     - name: Build reqlens
       shell: bash
+      # Away from the project, whose rust-toolchain.toml would choose the compiler.
+      working-directory: ${{ runner.temp }}
       run: cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/reqlens"
     - name: Check
       shell: bash
@@ -23,9 +25,6 @@ runs:
         BASE: ${{ inputs.base }}
         ARGS: ${{ inputs.args }}
         BEFORE: ${{ github.event.before }}
-      run: |
-        # The target's branch, and not the event's commit, which goes stale as the branch moves.
-        base=${BASE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}
-        [[ -n $base || $BEFORE =~ ^0*$ ]] || base=$BEFORE
-        read -ra arguments <<<"$ARGS"
-        "$RUNNER_TEMP/reqlens/bin/reqlens" check --format github ${MODE:+--mode "$MODE"} ${base:+--base "$base"} "${arguments[@]}"
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+        REQLENS: ${{ runner.temp }}/reqlens/bin/reqlens
+      run: '"$GITHUB_ACTION_PATH/.ci/action"'

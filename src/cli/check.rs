@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::reports::ReportArgs;
-use super::{Outcome, with_stdout};
+use super::{Outcome, note, with_stdout};
 use crate::config::{Mode, Severity};
 use crate::git::Repo;
 use crate::query::{self, Project};
@@ -89,6 +89,16 @@ pub fn run(project: &Project, args: &Args) -> Result<Outcome> {
         query::check::Request { paths, mode: args.mode, base: args.base.clone(), base_needs };
     let checked = super::told(query::check::run(&snapshot, &request)?);
     let report = Report::new(&snapshot, &checked);
+    if matches!(args.format, Format::Sarif) && report.entries.len() > report::sarif::MAX_RESULTS {
+        note(
+            "note",
+            &format!(
+                "SARIF holds only the {} most severe of {} findings",
+                report::sarif::MAX_RESULTS,
+                report.entries.len()
+            ),
+        );
+    }
     let fails = |severity| args.threshold.fails(severity);
     // Services take paths from the top of the repository.
     let prefix = || Repo::around(snapshot.root()).map(|repo| repo.prefix()).unwrap_or_default();

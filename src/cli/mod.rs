@@ -4,6 +4,7 @@
 
 mod api;
 mod audit;
+mod change;
 mod check;
 mod draft;
 mod explain;
@@ -69,6 +70,10 @@ enum Command {
     Matrix(matrix::Args),
     /// Print a requirement, or those of a file or a line, with parents, children, code and tests
     Trace(trace::Args),
+    /// Print what the change since a base touches
+    Impact(change::ImpactArgs),
+    /// Record in reqlens.lock that a requirement's links were checked against its present text
+    Review(change::ReviewArgs),
     /// Print the likeliest requirements for untagged code
     Suggest(suggest::Args),
     /// Write OpenSpec's six-bucket coverage report
@@ -116,6 +121,8 @@ pub fn run(serve: fn(Option<PathBuf>, Overrides) -> Result<ExitCode>) -> ExitCod
     let result = match command {
         Command::Check(args) => check::run(&project, &args).map(code),
         Command::Status(args) => status::run(&project, &args).map(code),
+        Command::Impact(args) => change::impact(&project, &args).map(code),
+        Command::Review(args) => change::review(&project, &args).map(code),
         Command::Draft(args) => draft::run(&project, &args).map(code),
         Command::Audit(args) => audit::run(&project, &args).map(code),
         Command::Matrix(args) => matrix::run(&project, &args).map(code),

@@ -145,6 +145,7 @@ impl Reports {
 
 fn read<T>(path: &Path, parse: fn(&str) -> Result<T>, cure: &str) -> Result<T, Problem> {
     let parsed = || {
+        ensure!(!path.is_dir(), "it is a folder; the paths to check go before the flags");
         ensure!(path.is_file(), "there is no such file");
         parse(&text::decode(fs::read(path)?))
     };

@@ -1,6 +1,7 @@
 //! Every requirement of a project, from the saved files with the open documents laid over them.
 
 mod editions;
+mod wordings;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};

@@ -3,6 +3,7 @@
 mod blobs;
 mod log;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -159,6 +160,15 @@ impl Repo {
         let output = command(&self.folder).args(arguments).output().ok()?;
         output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
     }
+}
+
+/// The file that grows whenever HEAD moves. This runs nothing.
+pub fn head_log(start: &Path) -> Option<PathBuf> {
+    let own = top_above(start)?.join(".git");
+    let linked = fs::read_to_string(&own)
+        .ok()
+        .and_then(|it| Some(own.parent()?.join(it.strip_prefix("gitdir:")?.trim())));
+    Some(linked.unwrap_or(own).join("logs/HEAD"))
 }
 
 /// The nearest folder from `start` upward that has a `.git`. This runs nothing.

@@ -17,7 +17,7 @@ use crate::git::Repo;
 use crate::problem::Problem;
 use crate::surface;
 use crate::text::WorkspacePath;
-use crate::workspace::{self, Loader, Snapshot};
+use crate::workspace::{self, Former, Loader, Snapshot};
 pub use baseline::{Baseline, Description, Modes};
 
 const DEFAULT_BASE: &str = "origin/HEAD";
@@ -50,7 +50,9 @@ impl Past {
             .map_err(|it| Problem::new(it.message, format!("{} with `--base REF`", it.help)))?;
         let commit = merge_base(&repo, reference)?;
         let lacking = |what: &str| {
-            let help = "this is a partial clone; fetch what it lacks with `git fetch --refetch --no-filter origin`";
+            let help = format!(
+                "this is a partial clone; `git diff --stat {commit:.12}` fetches what it lacks"
+            );
             Problem::new(format!("git lacks {what} as it was at {commit:.12}"), help)
         };
         let tree =
@@ -59,7 +61,9 @@ impl Past {
         let is_built = builds != Builds::None;
         let load = |keeps_layers| {
             let config = settings(now, &tree, keeps_layers);
-            Snapshot::of(Loader::past(now, Tree::Commit(tree.clone()), config, builds.clone()))
+            Snapshot::of(
+                Loader::past(now, Tree::Commit(tree.clone()), config, builds.clone()).load(),
+            )
         };
         let mut snapshot = load(true);
         // Today's layers may not fit the base, as after a folder was renamed.
@@ -93,18 +97,36 @@ impl Past {
         let build = now.library().build_path().into_iter().map(Path::to_owned).collect::<Vec<_>>();
         build.iter().for_each(|path| self.tree.lend(path));
         let config = self.snapshot.config().clone();
-        Snapshot::of(Loader::past(
-            now,
-            Tree::Commit(self.tree.clone()),
-            config,
-            Builds::Named(build),
-        ))
+        Snapshot::of(
+            Loader::past(now, Tree::Commit(self.tree.clone()), config, Builds::Named(build)).load(),
+        )
+    }
+
+    pub fn former(&self) -> Former {
+        Former::of(&self.snapshot, &self.commit, &self.renames)
     }
 
     /// What a file of the base is called today.
     pub fn path_today<'a>(&'a self, old: &'a WorkspacePath) -> &'a WorkspacePath {
         self.renames.get(old).unwrap_or(old)
     }
+}
+
+/// For the editor: the requirements of the base, or of HEAD if none is set. No source file is parsed.
+/// `known` is given back if it is of that commit.
+pub fn former(now: &Snapshot, known: Option<Arc<Former>>) -> Option<Arc<Former>> {
+    let repo = Repo::around(now.root()).ok()?;
+    let reference =
+        now.config().base.as_deref().or(Modes::of(now, None).needs_base().then_some(DEFAULT_BASE));
+    let commit =
+        reference.and_then(|it| merge_base(&repo, it).ok()).or_else(|| repo.commit_of("HEAD"))?;
+    known.filter(|it| it.commit == commit).or_else(|| {
+        let tree = Arc::new(Commit::read(&repo, &commit, now.files())?);
+        let (config, builds) = (settings(now, &tree, true), builds_at_base(now, &tree, None).ok()?);
+        let past =
+            Snapshot::of(Loader::past(now, Tree::Commit(tree), config, builds).load_catalogue());
+        Some(Arc::new(Former::of(&past, &commit, &FxHashMap::default())))
+    })
 }
 
 fn merge_base(repo: &Repo, reference: &str) -> Result<String, Problem> {

@@ -54,6 +54,8 @@ fn of_requirement(snapshot: &Snapshot, requirement: &Arc<Requirement>) -> Option
         .filter(|it| it.0 > 0)
         .map(|(count, noun)| counted(count, noun))
         .collect();
+    let doubts = graph.count_doubts(requirement);
+    parts.extend((doubts > 0).then(|| counted(doubts, "suspect link")));
     let tests = graph.tests_of(requirement);
     parts.extend((!tests.is_empty()).then(|| super::evidence::tests(&tests)));
     parts.extend(graph.exercise(requirement).map(|it| it.to_string()).filter(|it| !it.is_empty()));

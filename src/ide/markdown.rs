@@ -73,6 +73,12 @@ impl Card<'_> {
             Graph::of(self.snapshot),
             self.render(need) + &super::evidence::of_requirement(self, need),
         );
+        if let Some(old) = graph.former_wording(need) {
+            card += &format!(
+                "\n\nChanged: {}",
+                self.snapshot.library().wording(need).markdown_diff(old)
+            );
+        }
         let children = graph.children(need);
         let known: FxHashSet<Key> = children.iter().map(|it| it.key()).collect();
         let mut others: Vec<_> = graph

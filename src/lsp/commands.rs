@@ -14,6 +14,7 @@ use crate::files::{Change, WriteLock};
 use crate::rules::{self, Offer};
 use crate::syntax::Language;
 use crate::text::{Text, TextEdit};
+use crate::workspace::Reviews;
 
 /// Takes a [`FollowUp`].
 const FINISH_FIX: &str = "reqlens.finishFix";
@@ -118,7 +119,9 @@ impl Server {
             let is_test =
                 Language::of_extension(path.extension()).is_some_and(|it| (it.is_test_file)(&path));
             ensure!(
-                is_test || Markup::of_extension(path.extension()).is_some(),
+                is_test
+                    || path == Reviews::path()
+                    || Markup::of_extension(path.extension()).is_some(),
                 "a draft goes in a .rst or .md file"
             );
             let mut change = Change::default();

@@ -9,16 +9,18 @@ use super::client::Client;
 use super::project::Project;
 use super::server::Event;
 use crate::config::Severity;
-use crate::history::{Baseline, Modes};
+use crate::history::{self, Baseline, Modes};
 use crate::problem::Problem;
 use crate::query;
 use crate::rules::Finding;
-use crate::workspace::Snapshot;
+use crate::workspace::{Former, Snapshot};
 
 #[derive(Default)]
 pub struct Older {
     /// `None` until the first comparison ends. Inside, `None` if there is no base.
     baseline: Option<Option<Arc<Baseline>>>,
+    /// What suspect links are found against.
+    pub former: Option<Arc<Former>>,
     is_comparing: bool,
     /// The disk has changed since the last comparison began.
     pub is_due: bool,
@@ -44,21 +46,27 @@ impl Project {
             return;
         };
         (self.older.is_due, self.older.is_comparing) = (false, true);
-        let (id, events) = (self.id, events.clone());
+        let (id, events, known) = (self.id, events.clone(), self.older.former.clone());
         std::thread::spawn(move || {
             let compare = std::panic::AssertUnwindSafe(|| {
-                let snapshot = Snapshot::of(disk);
-                let baseline = query::check::baseline(
-                    &snapshot,
-                    Modes::of(&snapshot, None),
-                    &Default::default(),
-                )?;
-                Ok(baseline.map(Arc::new))
+                let snapshot = Snapshot::of(disk.compared_with(None));
+                events.send(Event::Former(id, history::former(&snapshot, known))).ok();
+                let modes = Modes::of(&snapshot, None);
+                let past = query::check::past(&snapshot, modes, &Default::default())?;
+                Ok(past.map(|past| Arc::new(Baseline::new(&snapshot, &past, modes))))
             });
             events
                 .send(Event::Baseline(id, std::panic::catch_unwind(compare).unwrap_or(Ok(None))))
                 .ok();
         });
+    }
+
+    pub fn set_former(&mut self, former: Option<Arc<Former>>) {
+        if former.as_ref().map(Arc::as_ptr) != self.older.former.as_ref().map(Arc::as_ptr) {
+            self.disk = self.disk.as_ref().map(|disk| Arc::new(disk.compared_with(former.clone())));
+            self.older.former = former;
+            (self.is_stale, self.needs_refresh) = (true, true);
+        }
     }
 
     pub fn set_baseline(

@@ -114,7 +114,7 @@ impl Project {
             Update::Listed(_) => {}
             Update::Disk(disk) => {
                 self.opened_early.lock().iter_mut().for_each(|opened| opened.clear());
-                let disk: Arc<Disk> = disk.into();
+                let disk = Arc::new(disk.compared_with(self.older.former.clone()));
                 self.announce(&Snapshot::of(disk.clone()), client);
                 if disk.is_complete() {
                     self.end_progress(client);

@@ -25,7 +25,7 @@ use crate::history::Baseline;
 use crate::problem::Problem;
 use crate::query;
 use crate::text::{self, Buffer, WorkspacePath};
-use crate::workspace::{Overrides, Update};
+use crate::workspace::{Former, Overrides, Update};
 
 type Apply = fn(&mut Server, Value) -> Result<()>;
 
@@ -48,6 +48,7 @@ pub enum Event {
     Preview(usize, super::preview::Preview),
     ProgressGranted(usize),
     /// The error says why there is no base.
+    Former(usize, Option<Arc<Former>>),
     Baseline(usize, Result<Option<Arc<Baseline>>, Problem>),
 }
 
@@ -137,6 +138,11 @@ impl Server {
                 }
             }
             Event::Preview(id, preview) => self.publish_preview(id, preview),
+            Event::Former(id, former) => {
+                if let Some(project) = self.projects.iter_mut().find(|project| project.id == id) {
+                    project.set_former(former);
+                }
+            }
             Event::Baseline(id, outcome) => {
                 if let Some(project) = self.projects.iter_mut().find(|project| project.id == id) {
                     project.set_baseline(outcome, &self.client);

@@ -12,6 +12,7 @@ mod suppression;
 mod terms;
 mod topic;
 mod via;
+mod wording;
 
 pub use anchors::{Anchor, AnchorKind, Match, Task};
 pub use catalogue::Catalogue;

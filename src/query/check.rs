@@ -10,7 +10,7 @@ use crate::formats::Cover;
 use crate::history::{Baseline, Description, Modes, Past};
 use crate::problem::Problem;
 use crate::rules::{self, Finding};
-use crate::text::WorkspacePath;
+use crate::text::{self, WorkspacePath};
 use crate::trace::{Graph, Rollup};
 use crate::workspace::{MANIFEST, Role, Snapshot, Source};
 
@@ -39,7 +39,13 @@ pub fn run(snapshot: &Snapshot, request: &Request) -> Result<Answer<Checked>> {
     let files = count_files(snapshot, &request.paths)?;
     let mut notes = left_out(snapshot, &request.paths);
     let modes = Modes::of(snapshot, request.mode);
-    let baseline = baseline(snapshot, modes, request)?;
+    snapshot.reviews().as_ref().map_err(Problem::clone)?;
+    let past = past(snapshot, modes, request)?;
+    let baseline = past.as_ref().map(|past| Baseline::new(snapshot, past, modes));
+    let compared = past
+        .filter(|_| modes.general == Mode::Additions)
+        .map(|past| snapshot.compared_with(past.former()));
+    let snapshot = compared.as_ref().unwrap_or(snapshot);
     if baseline.is_none() && (request.base.is_some() || request.base_needs.is_some()) {
         notes
             .push("the mode is `full`, so the base is not used; add `--mode additions`".to_owned());
@@ -49,7 +55,16 @@ pub fn run(snapshot: &Snapshot, request: &Request) -> Result<Answer<Checked>> {
         || rules::check_all(snapshot),
         || request.paths.is_empty().then(|| super::status::caveats(snapshot)),
     );
-    notes.extend(caveats.into_iter().flatten());
+    notes.extend(caveats.unwrap_or_else(|| Graph::of(snapshot).evidence_notes()));
+    let is_failing_elsewhere = |it: &&Finding| {
+        it.rule.name() == "failing-requirement" && !is_among(&request.paths, &it.path)
+    };
+    let failing = text::listed(all.iter().filter(is_failing_elsewhere).map(|it| &it.subject), 5);
+    notes.extend((!failing.is_empty()).then(|| {
+        format!(
+            "tests of {failing} failed; that is reported on the requirement, outside these paths"
+        )
+    }));
     let is_older =
         baseline.as_ref().map_or(vec![false; all.len()], |it| it.older(snapshot, &all, true));
     let asked = all
@@ -69,11 +84,7 @@ pub fn run(snapshot: &Snapshot, request: &Request) -> Result<Answer<Checked>> {
 }
 
 /// `None` if no rule is in `additions` mode.
-pub fn baseline(
-    snapshot: &Snapshot,
-    modes: Modes,
-    request: &Request,
-) -> Result<Option<Baseline>, Problem> {
+pub fn past(snapshot: &Snapshot, modes: Modes, request: &Request) -> Result<Option<Past>, Problem> {
     if !modes.needs_base() {
         return Ok(None);
     }
@@ -84,7 +95,7 @@ pub fn baseline(
                 format!("{}, or check the whole tree with `--mode full`", cause.help),
             )
         })?;
-    Ok(Some(Baseline::new(snapshot, &past, modes)))
+    Ok(Some(past))
 }
 
 /// Fails where a pass would mean nothing.

@@ -38,6 +38,11 @@ pub fn run(project: &Project) -> Result<Answer<String>> {
         (debt > OLD_DEBT)
             .then(|| "to fail only on new findings, set `mode = \"additions\"`".to_owned()),
     );
+    notes.extend(
+        content
+            .contains("[[links.map]]")
+            .then(|| "each `[[links.map]]` is a guess; review them".to_owned()),
+    );
     Ok(Answer { data: content, notes })
 }
 
@@ -107,10 +112,13 @@ fn proposed_map(snapshot: &Snapshot) -> String {
             spec.map(|it| format!("spec = {}\n", toml::Value::String(it))).unwrap_or_default();
         let requirements =
             requirement.map(|it| format!("requirements = {}\n", list([it]))).unwrap_or_default();
-        format!("\n[[links.map]]\npaths = {}\n{spec}{requirements}", list(paths))
+        let table = format!("[[links.map]]\npaths = {}\n{spec}{requirements}", list(paths));
+        // A guess must not make a requirement count as traced.
+        let prefix = if requirements.is_empty() { "" } else { "# " };
+        table.lines().fold("\n".to_owned(), |all, line| format!("{all}{prefix}{line}\n"))
     };
     let tables: String = super::proposal::map(snapshot).into_iter().map(table).collect();
-    let advice = "Proposed from the names of files and folders. Each is a weak link: delete those that are wrong.";
+    let advice = "Weak links, guessed from names. Delete those that are wrong, and uncomment those that are right.";
     if tables.is_empty() { tables } else { format!("\n# {advice}{tables}") }
 }
 

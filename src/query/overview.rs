@@ -52,7 +52,12 @@ pub fn state(snapshot: &Snapshot, has_pending: bool) -> State {
     let headline = saved
         .is_complete()
         .then(|| saved.derived(|| Headline(super::status::headline(saved))).0.as_ref());
-    let fault = snapshot.reports().fault.as_ref().map(|it| &it.message);
+    let fault = snapshot
+        .reports()
+        .fault
+        .as_ref()
+        .or(snapshot.reviews().as_ref().err())
+        .map(|it| &it.message);
     let message = fault
         .or(headline.flatten())
         .map_or(message.clone(), |headline| format!("{message}. {headline}"));

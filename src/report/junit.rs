@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use rustc_hash::FxHashMap;
+
 use super::Report;
 use crate::config::Severity;
 
@@ -27,13 +29,20 @@ pub fn write(
         out,
         r#"    <testcase classname="reqlens" name="summary"><system-out>{summary}</system-out></testcase>"#
     )?;
+    let mut seen = FxHashMap::<_, usize>::default();
     for entry in &report.entries {
         let finding = entry.finding;
+        // GitLab drops a case whose name it has seen.
+        let count = seen
+            .entry((&finding.path, finding.rule.name(), entry.line, entry.column))
+            .and_modify(|it| *it += 1)
+            .or_insert(1);
+        let repeat = if *count > 1 { format!(" ({count})") } else { String::new() };
         let (path, message, line, column) =
             (escaped(&finding.path), escaped(&finding.message), entry.line, entry.column);
         writeln!(
             out,
-            r#"    <testcase classname="{path}" name="{} at {line}:{column}" file="{path}" line="{line}">"#,
+            r#"    <testcase classname="{path}" name="{} at {line}:{column}{repeat}" file="{path}" line="{line}">"#,
             finding.rule
         )?;
         match fails(finding.severity) {

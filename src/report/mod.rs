@@ -3,6 +3,7 @@
 //! Lines and columns start at 1, and columns count characters. Knows nothing of the protocol.
 
 pub mod github;
+pub mod impact;
 pub mod json;
 pub mod junit;
 pub mod sarif;

@@ -1,5 +1,6 @@
 //! `--format sarif`: SARIF 2.1.0, for code-scanning services.
 
+use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -13,12 +14,16 @@ use crate::rules::RULES;
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
+/// GitHub refuses a run with more.
+pub const MAX_RESULTS: usize = 25_000;
+
 /// `prefix` leads from the top of the repository to the root.
 pub fn write(report: &Report, prefix: &str, out: &mut impl Write) -> io::Result<()> {
     let rules = RULES.iter().map(|rule| {
         json!({
             "id": rule.name(),
             "shortDescription": { "text": rule.summary() },
+            "fullDescription": { "text": rule.summary() },
             "help": { "text": rule.summary(), "markdown": rule.page() },
             "defaultConfiguration": { "level": level(rule.default_severity()) },
         })
@@ -30,6 +35,7 @@ pub fn write(report: &Report, prefix: &str, out: &mut impl Write) -> io::Result<
         let identity =
             [finding.rule.name(), &finding.path, &finding.subject, entry.symbol].join("\0");
         let occurrence = *seen.entry(identity.clone()).and_modify(|count| *count += 1).or_insert(1);
+        let fingerprint = format!("{}:{occurrence}", sha1_smol::Sha1::from(identity).digest());
         json!({
             "ruleId": finding.rule.name(),
             "ruleIndex": RULES.iter().position(|&rule| rule == finding.rule),
@@ -39,13 +45,19 @@ pub fn write(report: &Report, prefix: &str, out: &mut impl Write) -> io::Result<
                 "artifactLocation": { "uri": utf8_percent_encode(&format!("{prefix}{}", finding.path), ESCAPED).to_string(), "uriBaseId": "%SRCROOT%" },
                 "region": { "startLine": entry.line, "startColumn": entry.column, "endLine": entry.end_line, "endColumn": entry.end_column },
             } }],
-            "partialFingerprints": { "reqlens/v1": format!("{}:{occurrence}", sha1_smol::Sha1::from(identity).digest()) },
+            // GitHub uses only the second.
+            "partialFingerprints": { "reqlens/v1": fingerprint, "primaryLocationLineHash": fingerprint },
         })
     };
+    let mut kept: Vec<_> = report.entries.iter().collect();
+    if kept.len() > MAX_RESULTS {
+        kept.sort_by_key(|entry| Reverse(entry.finding.severity));
+        kept.truncate(MAX_RESULTS);
+    }
     let run = json!({
         "tool": { "driver": { "name": "reqlens", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Value>() } },
         "columnKind": "unicodeCodePoints",
-        "results": report.entries.iter().map(result).collect::<Value>(),
+        "results": kept.into_iter().map(result).collect::<Value>(),
         "properties": report.summary,
     });
     writeln!(

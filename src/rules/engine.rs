@@ -124,7 +124,7 @@ fn check_source<'a>(
     for rule in RULES {
         match rule.0.check {
             Check::Product(check) if role == Role::Product => check(&context, findings),
-            Check::AnySource(check) => check(&context, findings),
+            Check::AnySource(check) | Check::Link(check, _) => check(&context, findings),
             _ => {}
         }
     }
@@ -173,7 +173,7 @@ fn check_manifest(snapshot: &Snapshot, path: &WorkspacePath, findings: &mut Vec<
 
 fn check_requirement(context: &NeedContext, findings: &mut Vec<Finding>) {
     for rule in RULES {
-        if let Check::Requirement(check) = rule.0.check {
+        if let Check::Requirement(check) | Check::Link(_, check) = rule.0.check {
             check(context, findings);
         }
     }

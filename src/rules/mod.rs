@@ -25,6 +25,7 @@ mod stale_source_doc;
 mod stale_symbol;
 mod surface_gap;
 mod surface_unresolved;
+mod suspect_link;
 mod uncited_file;
 mod uncovered_raise;
 mod unexercised_raise;
@@ -33,6 +34,7 @@ mod unknown_requirement;
 mod unraised_exception;
 mod unreadable_file;
 mod unregistered_symbol;
+mod unspecified_change;
 mod untested_requirement;
 mod untraced_requirement;
 mod unused_suppression;
@@ -64,6 +66,8 @@ pub static RULES: &[Rule] = &[
     forbidden_pattern::FORBIDDEN_PATTERN,
     untraced_requirement::UNTRACED_REQUIREMENT,
     untested_requirement::UNTESTED_REQUIREMENT,
+    suspect_link::SUSPECT_LINK,
+    unspecified_change::UNSPECIFIED_CHANGE,
     failing_requirement::FAILING_REQUIREMENT,
     unexercised_raise::UNEXERCISED_RAISE,
     unregistered_symbol::UNREGISTERED_SYMBOL,

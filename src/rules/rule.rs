@@ -65,6 +65,8 @@ pub(super) enum Check {
     /// Runs on each source file that is not a test.
     Product(fn(&SourceContext, &mut Vec<Finding>)),
     AnySource(fn(&SourceContext, &mut Vec<Finding>)),
+    /// Runs on each source file and on each requirement, since both have links.
+    Link(fn(&SourceContext, &mut Vec<Finding>), fn(&NeedContext, &mut Vec<Finding>)),
     Document(fn(&DocumentContext, &mut Vec<Finding>)),
     Requirement(fn(&NeedContext, &mut Vec<Finding>)),
     /// Runs on the manifest and on each source file, even where there are no requirements.

@@ -71,7 +71,13 @@ pub(super) fn resolve(graph: Graph, path: &WorkspacePath, source: &Source) -> Fi
         }
         file.links.extend(links);
     }
-    file.is_loosely_cited |= !config.strict && file.specs.iter().any(|(_, via)| via.is_weak());
+    let came_with_requirement = || {
+        config.links.co_change
+            && graph.snapshot.former().is_some_and(|it| !it.had_file(path))
+            && graph.has_requirement_changed()
+    };
+    file.is_loosely_cited |= !config.strict
+        && (file.specs.iter().any(|(_, via)| via.is_weak()) || came_with_requirement());
     file
 }
 

@@ -11,6 +11,7 @@ mod hierarchy;
 mod link;
 mod mentions;
 mod rollup;
+mod suspicion;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -28,6 +29,7 @@ pub use evidence::{Exercise, TestRun, Verdict};
 pub use file::{Claim, FileLinks};
 pub use link::{Link, Standing};
 pub use rollup::Rollup;
+pub use suspicion::Doubt;
 
 #[derive(Clone, Copy)]
 pub struct Graph<'a> {

@@ -30,6 +30,7 @@ pub struct Disk {
     pub(super) config_file: Option<PathBuf>,
     pub(super) shelves: Shelves,
     pub(super) has_manifest: bool,
+    pub(super) former: Option<Arc<super::Former>>,
     pub(super) reports: Arc<Reports>,
     /// Only in the editor.
     pub(super) witness: Option<Arc<super::witness::Witness>>,

@@ -47,7 +47,7 @@ impl Loader {
 
     /// Loads the project from another tree, just as the present was loaded. What is the same in
     /// both is taken from `now`, and is not read again.
-    pub fn past(now: &Snapshot, tree: Tree, config: Config, builds: Builds) -> Disk {
+    pub fn past(now: &Snapshot, tree: Tree, config: Config, builds: Builds) -> Self {
         let overrides =
             Overrides { builds, reports: None, no_cache: true, ..now.overrides().clone() };
         let files = now.disk.files.in_tree(tree);
@@ -55,9 +55,10 @@ impl Loader {
             overrides,
             files,
             assumes_catalogue: now.has_catalogue(),
+            former: None,
             ..Disk::clone(&now.disk)
         };
-        Self { fixed_config: Some(config), ..Self::from(disk) }.load()
+        Self { fixed_config: Some(config), ..Self::from(disk) }
     }
 
     pub fn disk(&self) -> &Disk {
@@ -162,7 +163,9 @@ impl Loader {
         let is_lost = listing.unreadable.iter().any(|(path, _)| path.is_empty());
         let outside =
             listing.outside.iter().take(MAX_POLLED).map(|path| (path.clone(), Stamp::of(path)));
-        self.polled = outside.chain(is_lost.then(|| (root.clone(), None))).collect();
+        // A commit changes what the editor compares with, and no file of the project.
+        let head = crate::git::head_log(root).map(|path| (path.clone(), Stamp::of(&path)));
+        self.polled = outside.chain(head).chain(is_lost.then(|| (root.clone(), None))).collect();
         disk.files = disk.files.with_listing(listing);
         disk.imports = Arc::default();
         disk.has_manifest = tree.has_entry(&root.join(super::MANIFEST));

@@ -244,6 +244,7 @@ impl Worker {
         if matches!(
             &*name,
             MANIFEST
+                | super::LOCK_FILE
                 | "go.mod"
                 | "needs.json"
                 | ".gitignore"

@@ -5,6 +5,7 @@ mod api;
 mod audit;
 mod cache;
 mod catalogue;
+mod change;
 mod cli;
 mod client;
 mod docs;

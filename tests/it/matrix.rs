@@ -42,6 +42,8 @@ fn at_a_glance() {
         | Cited from tests | 1 (0.4%) |
         | Traced but not cited from tests | 9 |
 
+        Made by reqlens 0.1.0 from files that are in no commit.
+
         A test's citation shows intent, not that the test ran; `--junit` adds results.
 
         The densest untraced groups: `REQ-020-*` in 020-harness (237).
@@ -49,9 +51,7 @@ fn at_a_glance() {
         ## 020-harness
 
         | Requirement | Symbols | Tests |
-        |---|---|---|
-        | `REQ-020-001` Number 1<br>specs/020-harness/spec.md:1 | `f1` src/a.py:2 | none |
-        | `REQ-020-002` Number 2<br>specs/020-harness/spec.md:2 | `f2` src/a.py:4 | none |"#]]
+        |---|---|---|"#]]
     .assert_eq(
         &project
             .run(&["matrix", "--spec", "020-harness"])

@@ -1,0 +1,31 @@
+//! Each requirement's latest wording, under a name that stays the same from commit to commit.
+
+use std::sync::Arc;
+
+use super::Library;
+use crate::model::{Requirement, Stage};
+
+impl Library {
+    /// The documents are ahead of a build, and an open change's delta is ahead of its spec.
+    pub fn wording<'a>(&'a self, requirement: &'a Arc<Requirement>) -> &'a Arc<Requirement> {
+        let mut statements = self.statements_of(&requirement.id).filter(|it| it.is(requirement));
+        statements
+            .find(|it| it.stage == Stage::InFlight)
+            .or_else(|| self.as_written(requirement))
+            .unwrap_or(requirement)
+    }
+
+    pub fn lasting_name(&self, requirement: &Requirement) -> String {
+        match self.spec_name(requirement.scope) {
+            Some(spec) => format!("{spec}#{}", requirement.id),
+            None => requirement.id.to_string(),
+        }
+    }
+
+    /// Of those that are live.
+    pub fn wordings(&self) -> impl Iterator<Item = (String, &Arc<Requirement>)> {
+        let unbuilt = self.written().filter(|it| self.is_unbuilt(it));
+        let live = self.all().into_iter().chain(unbuilt).filter(|it| it.covers(&self.config));
+        live.map(|it| (self.lasting_name(it), self.wording(it)))
+    }
+}

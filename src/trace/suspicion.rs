@@ -1,0 +1,140 @@
+//! Which links are in doubt because their requirement has changed.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::{Graph, Link};
+use crate::model::{Key, Relation, Requirement};
+use crate::text;
+use crate::workspace::Former;
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Doubt {
+    /// The link expects a field to have another value. Each is as in `version==1`.
+    Pin { expected: String, found: String },
+    /// The requirement differs from its line in `reqlens.lock`.
+    Review,
+    /// It differs from the base, and what is linked to it does not.
+    Base,
+}
+
+impl<'a> Graph<'a> {
+    /// What the base said, if that was something else.
+    pub fn former_wording(self, requirement: &Arc<Requirement>) -> Option<&'a Arc<Requirement>> {
+        let (former, library) = (self.snapshot.former()?, self.library());
+        let (old, now) = (
+            former.requirements.get(&library.lasting_name(requirement))?,
+            library.wording(requirement),
+        );
+        (!old.is_worded_as(now)).then_some(old)
+    }
+
+    /// Whether any requirement was added, reworded or removed since the base.
+    pub fn has_requirement_changed(self) -> bool {
+        struct HasChanged(bool);
+        let compare = |former: &Former| {
+            let now: FxHashMap<_, _> = self.library().wordings().collect();
+            let is_comparable = |it: &Requirement| {
+                it.written().is_some()
+                    || former.requirements.values().any(|it| it.written().is_none())
+            };
+            former.requirements.keys().any(|name| !now.contains_key(name))
+                || now.iter().any(|(name, it)| {
+                    former
+                        .requirements
+                        .get(name)
+                        .map_or_else(|| is_comparable(it), |old| !old.is_worded_as(it))
+                })
+        };
+        self.snapshot
+            .derived_from_library(|| HasChanged(self.snapshot.former().is_some_and(compare)))
+            .0
+    }
+
+    pub fn doubt_on(self, link: &Link) -> Option<Doubt> {
+        let facts = self.snapshot.facts(&link.path).filter(|_| self.counts(link))?;
+        let pin = link.tag.and_then(|tag| facts.tags[tag].pin.as_deref());
+        self.doubt(&link.requirement, pin, |former| {
+            let part = link.unit.map(|id| facts.units[id].range);
+            self.snapshot
+                .text(&link.path)
+                .is_some_and(|content| former.had(&link.path, &content, part))
+        })
+    }
+
+    /// `relation` leads from `child` to `parent`.
+    pub fn doubt_on_child(
+        self,
+        child: &Arc<Requirement>,
+        relation: &Relation,
+        parent: &Arc<Requirement>,
+    ) -> Option<Doubt> {
+        self.doubt(parent, relation.pin.as_deref(), |former| {
+            let old = former.requirements.get(&self.library().lasting_name(child));
+            self.points_at_parent(relation)
+                && old.is_some_and(|old| old.is_worded_as(self.library().wording(child)))
+        })
+        .filter(|doubt| matches!(doubt, Doubt::Pin { .. }) || self.points_at_parent(relation))
+    }
+
+    /// How many links and children a requirement has put in doubt.
+    pub fn count_doubts(self, requirement: &Arc<Requirement>) -> usize {
+        let children = self
+            .incoming(requirement)
+            .into_iter()
+            .filter_map(|(child, relation)| self.doubt_on_child(child, relation, requirement));
+        self.links_to(requirement)
+            .into_iter()
+            .filter_map(|link| self.doubt_on(link))
+            .chain(children)
+            .count()
+    }
+
+    fn doubt(
+        self,
+        requirement: &Arc<Requirement>,
+        pin: Option<&str>,
+        is_unchanged: impl FnOnce(&Former) -> bool,
+    ) -> Option<Doubt> {
+        let library = self.library();
+        if let Some(doubt) = pin.and_then(|pin| broken_pin(pin, library.wording(requirement))) {
+            return Some(doubt);
+        }
+        let reviews = self.snapshot.reviews().as_ref().ok().filter(|it| !it.0.is_empty());
+        if let Some(reviewed) = reviews.and_then(|it| it.0.get(&library.lasting_name(requirement)))
+        {
+            return (*reviewed != self.fingerprint(requirement)).then_some(Doubt::Review);
+        }
+        self.former_wording(requirement)?;
+        is_unchanged(self.snapshot.former()?).then_some(Doubt::Base)
+    }
+
+    /// It outlives a keystroke in code.
+    fn fingerprint(self, requirement: &Arc<Requirement>) -> String {
+        #[derive(Default)]
+        struct Known(Mutex<FxHashMap<Key, String>>);
+        let mut known = self
+            .snapshot
+            .derived_from_library(Known::default)
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        known
+            .entry(requirement.key())
+            .or_insert_with(|| self.library().wording(requirement).fingerprint())
+            .clone()
+    }
+}
+
+/// Only a plain `field==value` is a pin. Of any other condition, only a build can tell.
+fn broken_pin(pin: &str, requirement: &Requirement) -> Option<Doubt> {
+    let (name, expected) = pin.split_once("==")?;
+    let (name, expected) = (name.trim(), expected.trim().trim_matches(['"', '\'']));
+    let found = if name == "status" { &*requirement.status } else { requirement.field(name)? };
+    let is_plain = expected.chars().all(|c| text::is_identifier_char(c) || c == '.' || c == '-');
+    (is_plain && found != expected).then(|| Doubt::Pin {
+        expected: format!("{name}=={expected}"),
+        found: format!("{name}=={found}"),
+    })
+}
