@@ -22,7 +22,7 @@ pub struct Args {
     /// Exit 1 if less than this share of the requirements is traced
     #[arg(long, value_name = "PERCENT", value_parser = percentage)]
     fail_under: Option<f64>,
-    /// What the HTML page puts before each path, such as a repository's URL [default: by the git remote, else from the root]
+    /// What the HTML page puts before each path, such as a repository's URL [default: by the git remote]
     #[arg(long, value_name = "URL", default_value = "", hide_default_value = true)]
     link_base: String,
     /// Count only links that were written as links

@@ -20,7 +20,8 @@ const PARENT_TYPES: &str = "links satisfies implements realizes realises fulfils
 pub struct Links {
     /// Whether a known ID in a comment or in a test's title is a link.
     pub mentions: bool,
-    /// Against a base: a change that edits a requirement cites the files that it adds, and unlinked code must not change without one.
+    /// Against a base: a change that edits a requirement cites the files that it adds or changes,
+    /// and unlinked code must not change without one.
     pub co_change: bool,
     /// The link types that point at a parent. Default: `links`, `satisfies`, `implements` and their like.
     pub parents: Option<Vec<String>>,

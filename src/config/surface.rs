@@ -168,7 +168,8 @@ impl TryFrom<Vec<Checked>> for Layers {
                     | (Fastapi | Openapi, HttpCalls)
             ) {
                 return Err(format!(
-                    "layer `{name}` cannot follow `{}`; the order is grpc-service, grpc-client, fastapi or openapi, http-calls, and `follows` names another layer",
+                    "layer `{name}` cannot follow `{}`; the order is grpc-service, grpc-client, \
+                        fastapi or openapi, http-calls, and `follows` names another layer",
                     before.name
                 ));
             }

@@ -117,7 +117,8 @@ fn from_xml(input: &str) -> Result<Vec<CoveredFile>> {
         let (element, depth) = match step {
             Step::Open(element, depth) => (element, depth),
             Step::Text(folder) if was_in_source => {
-                return Ok(sources.push(folder.trim().to_owned()));
+                sources.push(folder.trim().to_owned());
+                return Ok(());
             }
             _ => return Ok(()),
         };

@@ -108,7 +108,11 @@ impl Baseline {
             ));
         }
         if compares_with_build {
-            caveats.push("the base's needs come from its documents; to catch the loss of one that only a build makes or changes, pass `--base-needs`".to_owned());
+            caveats.push(
+                "the base's needs come from its documents; to catch the loss of one that only \
+                a build makes or changes, pass `--base-needs`"
+                    .to_owned(),
+            );
         }
         Self {
             description: Description::of(past),

@@ -73,11 +73,8 @@ impl Card<'_> {
             Graph::of(self.snapshot),
             self.render(need) + &super::evidence::of_requirement(self, need),
         );
-        if let Some(old) = graph.former_wording(need) {
-            card += &format!(
-                "\n\nChanged: {}",
-                self.snapshot.library().wording(need).markdown_diff(old)
-            );
+        if let Some((old, now)) = graph.rewording(need) {
+            card += &format!("\n\nChanged: {}", now.markdown_diff(old));
         }
         let children = graph.children(need);
         let known: FxHashSet<Key> = children.iter().map(|it| it.key()).collect();

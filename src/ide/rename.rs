@@ -64,7 +64,13 @@ pub fn rename(
                 left.push(place());
             }
             // A tag on a task, or on a need in the code, names the requirement only through that.
-            let is_indirect = matches!(resolution, Resolution::Spot(spot) if !matches!(spot.anchor, Some((Anchor { kind: AnchorKind::Requirement(_), .. }, _))));
+            let is_own_anchor = |it: &Anchor| matches!(it.kind, AnchorKind::Requirement(_));
+            let is_indirect = match resolution {
+                Resolution::Spot(spot) => {
+                    !spot.anchor.as_ref().is_some_and(|it| is_own_anchor(&it.0))
+                }
+                _ => false,
+            };
             if is_indirect || !resolution.requirements().iter().any(|it| it.is(&requirement)) {
                 continue;
             }

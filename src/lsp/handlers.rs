@@ -107,7 +107,13 @@ pub fn code_lens(FileRequest { view, path, .. }: &FileRequest) -> Result<Value> 
 pub fn inlay_hint(request: &FileRequest) -> Result<Value> {
     let FileRequest { view, path, .. } = request;
     let hints = ide::hints(&view.snapshot, path, request.range()?).into_iter();
-    let hint = |(offset, label)| json!({ "position": view.range(path, TextRange::empty(offset)).start, "label": label, "paddingLeft": true });
+    let hint = |(offset, label)| {
+        json!({
+            "position": view.range(path, TextRange::empty(offset)).start,
+            "label": label,
+            "paddingLeft": true,
+        })
+    };
     Ok(hints.map(hint).collect())
 }
 
@@ -132,7 +138,13 @@ pub fn document_symbol(FileRequest { view, path, .. }: &FileRequest) -> Result<V
     let nested = |symbol: Symbol| {
         let (range, selection) =
             (view.range(path, symbol.extent), view.range(path, symbol.location.range));
-        json!({ "name": symbol.id, "detail": symbol.title, "kind": lsp::SymbolKind::Key, "range": range, "selectionRange": selection })
+        json!({
+            "name": symbol.id,
+            "detail": symbol.title,
+            "kind": lsp::SymbolKind::Key,
+            "range": range,
+            "selectionRange": selection,
+        })
     };
     let symbols = ide::document_symbols(&view.snapshot, path).into_iter();
     Ok(symbols
@@ -203,7 +215,12 @@ pub fn will_rename_files(views: &[View], params: &Value) -> Result<Value> {
 }
 
 fn flat(view: &View, symbol: &Symbol, name: String) -> Value {
-    json!({ "name": name, "kind": lsp::SymbolKind::Key, "containerName": symbol.title, "location": view.location(&symbol.location) })
+    json!({
+        "name": name,
+        "kind": lsp::SymbolKind::Key,
+        "containerName": symbol.title,
+        "location": view.location(&symbol.location),
+    })
 }
 
 fn markdown(value: String) -> lsp::MarkupContent {

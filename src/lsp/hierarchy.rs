@@ -23,7 +23,12 @@ pub fn prepare(request: &FileRequest) -> Result<Value> {
 pub fn incoming(FileRequest { view, params, .. }: &FileRequest) -> Result<Value> {
     let below =
         ide::hierarchy::below(&view.snapshot, &Identity::deserialize(&params["item"]["data"])?);
-    let call = |(node, range): &(Node, TextRange)| json!({ "from": item(view, node), "fromRanges": [view.range(&node.location.path, *range)] });
+    let call = |(node, range): &(Node, TextRange)| {
+        json!({
+            "from": item(view, node),
+            "fromRanges": [view.range(&node.location.path, *range)],
+        })
+    };
     Ok(below.iter().map(call).collect())
 }
 
@@ -33,7 +38,15 @@ pub fn outgoing(FileRequest { view, path, params, .. }: &FileRequest) -> Result<
         path,
         &Identity::deserialize(&params["item"]["data"])?,
     );
-    Ok(above.iter().map(|(node, range)| json!({ "to": item(view, node), "fromRanges": [view.range(path, *range)] })).collect())
+    Ok(above
+        .iter()
+        .map(|(node, range)| {
+            json!({
+                "to": item(view, node),
+                "fromRanges": [view.range(path, *range)],
+            })
+        })
+        .collect())
 }
 
 fn item(view: &View, node: &Node) -> Value {
@@ -44,5 +57,13 @@ fn item(view: &View, node: &Node) -> Value {
     };
     let lsp::Location { uri, range } = view.location(&node.location);
     let extent = view.range(&node.location.path, node.extent);
-    json!({ "name": node.name, "detail": node.detail, "kind": kind, "uri": uri, "range": extent, "selectionRange": range, "data": node.identity })
+    json!({
+        "name": node.name,
+        "detail": node.detail,
+        "kind": kind,
+        "uri": uri,
+        "range": extent,
+        "selectionRange": range,
+        "data": node.identity,
+    })
 }

@@ -78,7 +78,13 @@ impl Project {
             && self.told.insert(problem.message.clone())
         {
             let cause = &problem.message;
-            client.show(MessageType::Info, &format!("{cause}. Every finding is shown, as in `full` mode; `base` in reqlens.toml names a base."));
+            client.show(
+                MessageType::Info,
+                &format!(
+                    "{cause}. Every finding is shown, as in `full` mode; `base` in reqlens.toml \
+                names a base."
+                ),
+            );
         }
         self.older.baseline = Some(outcome.unwrap_or_default());
         (self.older.is_comparing, self.is_stale) = (false, true);

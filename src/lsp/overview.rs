@@ -69,7 +69,13 @@ pub fn overview(views: &[View], params: &Value) -> Result<Value> {
         let mut project = project(view, findings.iter().any(Finding::awaits_build));
         let gap = |finding: &Finding| {
             let location = place(&Location { path: finding.path.clone(), range: finding.range });
-            json!({ "rule": finding.rule.name(), "severity": finding.severity, "subject": finding.subject, "message": finding.message, "location": location })
+            json!({
+                "rule": finding.rule.name(),
+                "severity": finding.severity,
+                "subject": finding.subject,
+                "message": finding.message,
+                "location": location,
+            })
         };
         project["gaps"] = findings.iter().map(gap).collect();
         let graph = Graph::of(snapshot);

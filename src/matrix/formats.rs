@@ -132,7 +132,8 @@ fn write_types(matrix: &Matrix, out: &mut impl Write) -> io::Result<()> {
     }
     writeln!(
         out,
-        "| Type | Requirements | Traced | Traced, or through all their children | Cited from tests |\n|---|--:|--:|--:|--:|"
+        "| Type | Requirements | Traced | Traced, or through all their children | \
+            Cited from tests |\n|---|--:|--:|--:|--:|"
     )?;
     for TypeRow { kind, summary: it } in &matrix.types {
         writeln!(

@@ -17,6 +17,7 @@ pub struct Catalogue {
     requirements: Vec<Arc<Requirement>>,
     /// From the hash of an ID to the first requirement with that hash.
     by_id: FxHashMap<u64, u32>,
+    has_namesakes: bool,
     /// How often `naming` has gone without `by_name`.
     searches: AtomicUsize,
     by_name: OnceLock<FxHashMap<Box<str>, Vec<u32>>>,
@@ -34,7 +35,8 @@ impl Catalogue {
         requirements.sort_by(|a, b| a.id.cmp(&b.id));
         let hashes = requirements.iter().map(|need| FxBuildHasher.hash_one(&*need.id));
         let by_id = hashes.enumerate().rev().map(|(index, hash)| (hash, index as u32)).collect();
-        Self { requirements, by_id, ..Self::default() }
+        let has_namesakes = requirements.windows(2).any(|pair| pair[0].id == pair[1].id);
+        Self { requirements, by_id, has_namesakes, ..Self::default() }
     }
 
     pub fn all(&self) -> &[Arc<Requirement>] {
@@ -51,10 +53,13 @@ impl Catalogue {
     pub fn with_id<'a>(&'a self, id: &str) -> &'a [Arc<Requirement>] {
         let Some(&first) = self.by_id.get(&FxBuildHasher.hash_one(id)) else { return &[] };
         let rest = &self.requirements[first as usize..];
-        let rest = if *rest[0].id == *id { rest } else { self.starting_with(id) };
-        let is_alone = rest.get(1).is_none_or(|second| *second.id != *id);
-        let rest = if is_alone { &rest[..rest.len().min(1)] } else { rest };
-        &rest[..rest.partition_point(|need| &*need.id == id)]
+        let is_first = *rest[0].id == *id;
+        if is_first && !self.has_namesakes {
+            return &rest[..1];
+        }
+        let rest = if is_first { rest } else { self.starting_with(id) };
+        let length = rest.iter().take_while(|need| *need.id == *id).count();
+        &rest[..length]
     }
 
     /// Those that may have a relation to `id`. The caller has to resolve their relations.

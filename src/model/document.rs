@@ -15,6 +15,8 @@ pub struct Document {
     /// The spec that it states, or whose tasks it lists.
     pub spec: Option<Scope>,
     pub stage: Stage,
+    /// The titles of the requirements in its spec that it is about to rename.
+    pub renames: Vec<Box<str>>,
     pub includes: Vec<Include>,
     pub suppressions: Vec<Suppression>,
     /// Whether `anchors` were read, so that a tag's anchor which is not among them is wrong.

@@ -94,15 +94,15 @@ impl Comparison {
         let mut requirements = Vec::new();
         for (name, wording) in after {
             let (former, code) = (before.remove(&name), changed.remove(&name).unwrap_or_default());
+            let wordings = graph.rewording(wording);
             let change = match former {
-                Some(former) if !former.is_worded_as(wording) => Edit::Changed,
+                Some(_) if wordings.is_some() => Edit::Changed,
                 // Without the base's build, a need that only a build makes cannot be compared.
                 None if wording.written().is_some() || self.past.is_built => Edit::Added,
                 _ if code.is_empty() => continue,
                 _ => Edit::None,
             };
-            let wordings =
-                former.filter(|_| change == Edit::Changed).map(|former| (&**former, &**wording));
+
             requirements.push(Touched {
                 suspect: graph.count_doubts(wording),
                 wordings,

@@ -66,7 +66,8 @@ fn config_for(snapshot: &Snapshot, debt: usize) -> String {
     let (learnt, map) = (learnt(snapshot), proposed_map(snapshot));
     let additions = if debt > OLD_DEBT {
         format!(
-            "\n# {debt} findings fail `check` today. Let them pass, and fail only on new ones:\n# mode = \"additions\"\n"
+            "\n# {debt} findings fail `check` today. Let them pass, and fail only on new \
+                ones:\n# mode = \"additions\"\n"
         )
     } else {
         String::new()

@@ -128,7 +128,11 @@ pub fn no_requirements(snapshot: &Snapshot) -> Problem {
     let mut products = snapshot.code_files().filter(|(_, source)| source.role == Role::Product);
     let file = products.next().map_or("FILE", |(path, _)| path);
     let own = library.formats().find_map(|format| format.advice_when_empty(library));
-    let others = own.unwrap_or_else(|| "name Markdown specs with `paths` under `[markdown]` in reqlens.toml, name a needs.json with `--needs FILE`".to_owned());
+    let others = own.unwrap_or_else(|| {
+        "name Markdown specs with `paths` under `[markdown]` in reqlens.toml, name a \
+        needs.json with `--needs FILE`"
+            .to_owned()
+    });
     Problem::new(
         format!(
             "found no requirements under {}\nlooked for: {}",

@@ -151,7 +151,12 @@ fn unread_languages(snapshot: &Snapshot) -> Option<String> {
         counts.iter().map(|(language, count)| counted(*count, &format!("{language} file"))),
         NAMED,
     );
-    (!counts.is_empty()).then(|| format!("{files} {verb} not read, except for tags; `exclude` in reqlens.toml takes such files out of the project"))
+    (!counts.is_empty()).then(|| {
+        format!(
+            "{files} {verb} not read, except for tags; `exclude` in reqlens.toml takes \
+        such files out of the project"
+        )
+    })
 }
 
 pub(super) fn misparsed(snapshot: &Snapshot) -> Option<String> {

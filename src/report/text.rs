@@ -97,9 +97,18 @@ pub(super) fn summary(summary: &Summary) -> String {
         ),
     };
     let relative = summary.base.as_ref().map(|base| {
-        let rules = if summary.mode == Mode::Additions { "Only what is" } else { "Of the manifest's findings, only what is" };
+        let rules = if summary.mode == Mode::Additions {
+            "Only what is"
+        } else {
+            "Of the manifest's findings, only what is"
+        };
         let older = counted(summary.older, "older finding");
-        format!("\n{rules} new relative to {} (merge base {:.12}) is reported. Let pass: {older}; `--mode full` lists every one.", printable(&base.reference), base.commit)
+        format!(
+            "\n{rules} new relative to {} (merge base {:.12}) is reported. Let pass: \
+            {older}; `--mode full` lists every one.",
+            printable(&base.reference),
+            base.commit
+        )
     });
     format!(
         "{found} in {}, against {against}.{}",

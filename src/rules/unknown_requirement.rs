@@ -150,7 +150,9 @@ fn advice(library: &Library, id: &str, resolution: &Resolution, may_search: bool
         _ if library.formats().any(|format| format.may_build_more(library)) => {
             "correct the ID; if the build imports or generates this need, build the docs".to_owned()
         }
-        _ => "correct the ID, or write the requirement; `needs.external` in the config adds those of another project".to_owned(),
+        _ => "correct the ID, or write the requirement; `needs.external` in the config \
+            adds those of another project"
+            .to_owned(),
     }
 }
 

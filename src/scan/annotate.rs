@@ -58,7 +58,8 @@ pub fn annotate(
             )
         };
         let tasks: String = needs.iter().enumerate().map(task).collect();
-        let proposal = "## Why\n\nExisting code implements these requirements and did not say so.\n\n## What Changes\n\nOnly comments: each method gets a `@spec` tag.\n";
+        let proposal = "## Why\n\nExisting code implements these requirements and did not say \
+            so.\n\n## What Changes\n\nOnly comments: each method gets a `@spec` tag.\n";
         for (file, content) in
             [("proposal.md", proposal.to_owned()), ("tasks.md", format!("# Tasks\n\n{tasks}"))]
         {

@@ -78,7 +78,8 @@ pub fn warnings(snapshot: &Snapshot, buckets: &Buckets) -> Vec<String> {
         let foreign: Vec<&str> = sample.filter(is_foreign).collect();
         if foreign.len() * 2 >= SAMPLE {
             warnings.push(format!(
-                "⚠️ Bucket 2a cluster {capability} has {} methods, but the sampled names ({}) share no word with its requirements. Likely misclassification: check it before extending the spec.",
+                "⚠️ Bucket 2a cluster {capability} has {} methods, but the sampled names ({}) \
+                    share no word with its requirements. Likely misclassification: check it before extending the spec.",
                 methods.len(),
                 foreign.join(", "),
             ));
@@ -90,7 +91,12 @@ pub fn warnings(snapshot: &Snapshot, buckets: &Buckets) -> Vec<String> {
             .all(|word| NAMESPACE_WORDS.contains(&word.strip_suffix('s').unwrap_or(word)))
     };
     let vague = buckets.bucket_2b.keys().filter(is_namespace);
-    warnings.extend(vague.map(|label| format!("⚠️ Cluster {label} is a namespace word, not a behaviour. Split it before writing a spec for it.")));
+    warnings.extend(vague.map(|label| {
+        format!(
+            "⚠️ Cluster {label} is a namespace word, not a behaviour. Split it before \
+        writing a spec for it."
+        )
+    }));
     warnings
 }
 

@@ -54,7 +54,11 @@ pub fn traces(snapshot: &Snapshot, needs: &[&Arc<Requirement>]) -> Result<Traces
     let was_seen = |keyword: &&String| patterns.binary_search(keyword).is_ok_and(|at| seen[at]);
     Ok(Traces {
         found: keywords.iter().map(|own| own.iter().filter(was_seen).cloned().collect()).collect(),
-        caveat: repo.is_shallow().then(|| "This is a shallow clone, so bucket 3a lacks what older commits removed; `git fetch --unshallow` brings them.".into()),
+        caveat: repo.is_shallow().then(|| {
+            "This is a shallow clone, so bucket 3a lacks what older commits removed; `git \
+            fetch --unshallow` brings them."
+                .into()
+        }),
     })
 }
 

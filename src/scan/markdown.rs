@@ -57,7 +57,11 @@ pub fn report(scan: &Scan) -> String {
         .iter()
         .for_each(|entry| by_capability.entry(&entry.capability).or_default().push(entry));
     for (capability, entries) in by_capability {
-        lines.push(format!("\n### capability: {}\n\n| File | Method | REQ | Confidence | Signal |\n|---|---|---|---|---|", escaped(capability)));
+        lines.push(format!(
+            "\n### capability: {}\n\n| File | Method | REQ | Confidence | Signal \
+            |\n|---|---|---|---|---|",
+            escaped(capability)
+        ));
         lines.extend(entries.iter().map(|entry| {
             let [file, method, id, signal] =
                 [&*entry.file, &entry.method, &entry.req_id, &entry.signal].map(escaped);

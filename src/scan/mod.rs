@@ -110,7 +110,9 @@ impl Scan {
         if !has_specs(snapshot) {
             let advice = match repo.and_then(|repo| repo.branch_with("openspec/specs")) {
                 Some(branch) => format!("the branch `{branch}` has some; check it out"),
-                None => "write openspec/specs/<capability>/spec.md, or name the app's folder with `--root DIR`".to_owned(),
+                None => "write openspec/specs/<capability>/spec.md, or name the app's folder with \
+                    `--root DIR`"
+                    .to_owned(),
             };
             bail!(Problem::new(
                 format!("found no OpenSpec specs under {}", root.display()),
@@ -291,7 +293,11 @@ impl Scan {
         );
         let files: BTreeSet<_> = self.buckets.bucket_1.iter().map(|entry| &entry.file).collect();
         if self.buckets.bucket_1.len() > 150 && files.len() >= 50 {
-            self.notes.push("Large Bucket 1: consider annotating one capability at a time, with `reqlens annotate --capability NAME`.".into());
+            self.notes.push(
+                "Large Bucket 1: consider annotating one capability at a time, with `reqlens \
+                annotate --capability NAME`."
+                    .into(),
+            );
         }
     }
 }

@@ -216,7 +216,8 @@ fn files_of(snapshot: &Snapshot, layer: &config::Layer) -> Result<Vec<WorkspaceP
     if files.is_empty() && !layer.paths.is_empty() {
         let help = match matched.first() {
             Some(path) => format!(
-                "{path} matches, but is a test, generated, excluded, or not of the layer's kind; name a file in full to read it all the same"
+                "{path} matches, but is a test, generated, excluded, or not of the layer's \
+                    kind; name a file in full to read it all the same"
             ),
             None => {
                 "`paths` are globs from the root; an ignored file has to be named in full".into()

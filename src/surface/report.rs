@@ -51,7 +51,13 @@ impl<'a> Report<'a> {
                     .iter()
                     .map(|(to, doubt)| json!({ "item": to, "certain": doubt.is_none() }))
                     .collect();
-                json!({ "key": item.key, "path": item.place.path, "line": self.line(&item.place), "symbol": item.symbol(), "links": links })
+                json!({
+                    "key": item.key,
+                    "path": item.place.path,
+                    "line": self.line(&item.place),
+                    "symbol": item.symbol(),
+                    "links": links,
+                })
             };
             let items: Vec<_> = layer.items.iter().map(item).collect();
             let follows = layer.before.map(|before| &chain.layers[before].name);
@@ -68,7 +74,14 @@ impl<'a> Report<'a> {
             let reason =
                 found.exemption.map_or(&found.reason, |index| &chain.exemptions.all[index].reason);
             let layer = &chain.layers[found.item.0].name;
-            let mut row = json!({ "layer": layer, "key": item.key, "reason": reason, "path": item.place.path, "line": self.line(&item.place), "symbol": item.symbol() });
+            let mut row = json!({
+                "layer": layer,
+                "key": item.key,
+                "reason": reason,
+                "path": item.place.path,
+                "line": self.line(&item.place),
+                "symbol": item.symbol(),
+            });
             match (found.exemption, &found.doubt) {
                 (Some(_), _) => exempted.push(row),
                 (_, None) => gaps.push(row),

@@ -72,7 +72,10 @@ fn among_arguments<'a>(class: &str, after: &'a str) -> Option<&'a str> {
     };
     // The first argument of `MissingField("user_name")` names a thing, and no failure.
     let is_about_a_thing = text::words_of(class).iter().any(|word| {
-        "missing field key param parameter argument attribute column unknown required found property".split(' ').any(|it| it == word)
+        "missing field key param parameter argument attribute column unknown required \
+            found property"
+            .split(' ')
+            .any(|it| it == word)
     });
     let positional = |argument: &'a str| {
         let argument = argument.strip_prefix("detail=").unwrap_or(argument);

@@ -73,8 +73,12 @@ pub(super) fn resolve(graph: Graph, path: &WorkspacePath, source: &Source) -> Fi
     }
     let came_with_requirement = || {
         config.links.co_change
-            && graph.snapshot.former().is_some_and(|it| !it.had_file(path))
             && graph.has_requirement_changed()
+            && graph
+                .snapshot
+                .former()
+                .zip(graph.snapshot.text(path))
+                .is_some_and(|(former, now)| !former.had(path, &now, None))
     };
     file.is_loosely_cited |= !config.strict
         && (file.specs.iter().any(|(_, via)| via.is_weak()) || came_with_requirement());

@@ -96,9 +96,9 @@ impl<'a> Graph<'a> {
         for (first, _) in order.iter().rev() {
             let mut pending = vec![first.key()];
             while let Some(key) = pending.pop() {
-                if !components.contains_key(&key) {
-                    pending.extend(below.remove(&key).unwrap_or_default());
-                    components.insert(key, first.key());
+                if let std::collections::hash_map::Entry::Vacant(unseen) = components.entry(key) {
+                    pending.extend(below.remove(unseen.key()).unwrap_or_default());
+                    unseen.insert(first.key());
                 }
             }
         }

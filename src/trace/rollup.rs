@@ -30,12 +30,33 @@ struct Memo {
 
 impl<'a> Graph<'a> {
     pub fn rollup(self, requirement: &'a Arc<Requirement>) -> Rollup {
+        if self.is_traced(requirement) {
+            return Rollup::Full;
+        }
         self.roll_up(requirement, &self.memo().traced, |it| self.is_traced(it), Rollup::of)
     }
 
     /// As `rollup`, with tests in the place of code.
     pub fn test_rollup(self, requirement: &'a Arc<Requirement>) -> Rollup {
+        if self.is_tested(requirement) {
+            return Rollup::Full;
+        }
+        if !self.has_test_files() {
+            return Rollup::None;
+        }
         self.roll_up(requirement, &self.memo().tested, |it| self.is_tested(it), Rollup::of)
+    }
+
+    /// Without any, no requirement's descendants need to be looked at for tests.
+    fn has_test_files(self) -> bool {
+        struct HasAny(bool);
+        let has_any = || {
+            let is_test = |path: &WorkspacePath| path.in_test_folder();
+            self.snapshot.reports().has_results()
+                || self.snapshot.listing().files.iter().any(is_test)
+                || self.files().any(|(_, file)| file.links.iter().any(|link| link.verifies))
+        };
+        self.snapshot.derived(|| HasAny(has_any())).0
     }
 
     /// The least values that `combine` gives for each requirement's own state and its children's

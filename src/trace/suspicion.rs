@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::{Graph, Link};
-use crate::model::{Key, Relation, Requirement};
+use crate::model::{Key, Relation, Requirement, Scope};
 use crate::text;
 use crate::workspace::Former;
 
@@ -20,14 +20,25 @@ pub enum Doubt {
 }
 
 impl<'a> Graph<'a> {
-    /// What the base said, if that was something else.
-    pub fn former_wording(self, requirement: &Arc<Requirement>) -> Option<&'a Arc<Requirement>> {
+    /// What the base said and what is said now, if those differ.
+    pub fn rewording(
+        self,
+        requirement: &'a Arc<Requirement>,
+    ) -> Option<(&'a Requirement, &'a Requirement)> {
         let (former, library) = (self.snapshot.former()?, self.library());
-        let (old, now) = (
-            former.requirements.get(&library.lasting_name(requirement))?,
-            library.wording(requirement),
-        );
-        (!old.is_worded_as(now)).then_some(old)
+        let name = library.lasting_name(requirement);
+        let old = former.requirements.get(&name)?;
+        let Some(known) = former.statements.get(&name) else {
+            return Some((&**old, &**library.wording(requirement)))
+                .filter(|(old, now)| !old.is_worded_as(now));
+        };
+        // A spec and several open deltas can state it, and any of them can be the one that changed.
+        let mut statements = library.statements_of(&requirement.id).filter(|it| it.is(requirement));
+        let now = statements.find(|now| known.iter().all(|it| !it.is_worded_as(now)))?;
+        let same_page = known
+            .iter()
+            .find(|it| it.written().map(|it| &it.path) == now.written().map(|it| &it.path));
+        Some((same_page.unwrap_or(old), now))
     }
 
     /// Whether any requirement was added, reworded or removed since the base.
@@ -41,10 +52,11 @@ impl<'a> Graph<'a> {
             };
             former.requirements.keys().any(|name| !now.contains_key(name))
                 || now.iter().any(|(name, it)| {
-                    former
-                        .requirements
-                        .get(name)
-                        .map_or_else(|| is_comparable(it), |old| !old.is_worded_as(it))
+                    if former.requirements.contains_key(name) {
+                        self.rewording(it).is_some()
+                    } else {
+                        is_comparable(it)
+                    }
                 })
         };
         self.snapshot
@@ -106,8 +118,29 @@ impl<'a> Graph<'a> {
         {
             return (*reviewed != self.fingerprint(requirement)).then_some(Doubt::Review);
         }
-        self.former_wording(requirement)?;
-        is_unchanged(self.snapshot.former()?).then_some(Doubt::Base)
+        let former = self.snapshot.former()?;
+        let has_changed =
+            self.rewording(requirement).is_some() || self.is_newly_renamed(former, requirement);
+        (has_changed && is_unchanged(former)).then_some(Doubt::Base)
+    }
+
+    /// Whether a delta that the base lacked gives it another title.
+    fn is_newly_renamed(self, former: &Former, requirement: &Requirement) -> bool {
+        struct Renamed(Vec<(Option<Scope>, Box<str>)>);
+        let renamed = self.snapshot.derived_from_library(|| {
+            let deltas =
+                self.library().documents().into_iter().filter(|(_, it)| !it.renames.is_empty());
+            let new = deltas.filter(|(path, _)| {
+                self.snapshot.text(path).is_some_and(|it| !former.had(path, &it, None))
+            });
+            Renamed(
+                new.flat_map(|(_, it)| it.renames.iter().map(|title| (it.spec, title.clone())))
+                    .collect(),
+            )
+        });
+        renamed.0.iter().any(|(spec, title)| {
+            *spec == Some(requirement.scope) && title.contains(&*requirement.title)
+        })
     }
 
     /// It outlives a keystroke in code.

@@ -14,6 +14,8 @@ pub struct Former {
     pub commit: String,
     /// As `Library::wordings` gives them.
     pub requirements: FxHashMap<String, Arc<Requirement>>,
+    /// Each way in which specs and their open deltas stated a requirement, under the same names.
+    pub statements: FxHashMap<String, Vec<Arc<Requirement>>>,
     /// From today's path to the old one.
     renames: FxHashMap<WorkspacePath, WorkspacePath>,
     files: Files,
@@ -28,17 +30,18 @@ impl Former {
         commit: &str,
         renames: &FxHashMap<WorkspacePath, WorkspacePath>,
     ) -> Self {
+        let (library, mut statements) = (past.library(), FxHashMap::<_, Vec<_>>::default());
+        for statement in library.written().filter(|it| it.scope.spec().is_some()) {
+            statements.entry(library.lasting_name(statement)).or_default().push(statement.clone());
+        }
         Self {
+            statements,
             commit: commit.to_owned(),
             requirements: past.library().wordings().map(|(name, it)| (name, it.clone())).collect(),
             renames: renames.iter().map(|(old, new)| (new.clone(), old.clone())).collect(),
             files: past.files().clone(),
             texts: Mutex::default(),
         }
-    }
-
-    pub fn had_file(&self, path: &WorkspacePath) -> bool {
-        self.files.listing().has_file(self.renames.get(path).unwrap_or(path))
     }
 
     /// The functions of a file that are new or changed, without those inside them.

@@ -9,7 +9,8 @@ use crate::problem::Problem;
 use crate::text::{self, Text, TextEdit, TextRange, WorkspacePath};
 
 pub const LOCK_FILE: &str = "reqlens.lock";
-const HEADER: &str = "# Written by `reqlens review`. Each line is a requirement, and its fingerprint when it was reviewed.";
+const HEADER: &str = "# Written by `reqlens review`. Each line is a requirement, and its \
+    fingerprint when it was reviewed.";
 const VERSION: &str = "version 1";
 
 #[derive(Clone, Default)]

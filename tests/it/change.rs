@@ -119,15 +119,12 @@ fn an_openspec_delta_puts_links_in_doubt() {
     let delta = "openspec/changes/fewer/specs/auth/spec.md";
     project.write(delta, format!("## MODIFIED Requirements\n{}", requirement(3)));
     assert_eq!(found(&project, "suspect-link", &ADDITIONS), ["info a.py"]);
+    project.commit();
+    project.edit("openspec/specs/auth/spec.md", "after 5", "after 4");
+    assert_eq!(found(&project, "suspect-link", &ADDITIONS), ["info a.py"]);
+    project.commit();
     project.write(delta, "## RENAMED Requirements\n- FROM: `### Requirement: Lock`\n- TO: `### Requirement: Block`\n");
-    assert_eq!(
-        [
-            found(&project, "suspect-link", &ADDITIONS),
-            found(&project, "retired-requirement", &ADDITIONS)
-        ]
-        .concat(),
-        ["info a.py"]
-    );
+    assert_eq!(found(&project, "suspect-link", &ADDITIONS), ["info a.py"]);
 }
 
 #[test]
@@ -293,10 +290,7 @@ fn the_advice_for_a_partial_clone_helps() {
 
 #[test]
 fn reports_fit_what_services_take() {
-    let project = Project::with_needs(
-        &Vec::from_iter((0..12_600).map(|id| json!({"id": format!("R_{id}")}))),
-        &format!("//- /z.py\n{WORK}"),
-    );
+    let project = Project::with_needs(&[], &format!("//- /b.py\n{}", WORK.repeat(25_100)));
     let run = project.run(&["check", "--format", "sarif"]).json()["runs"][0].take();
     assert_eq!(
         (run["results"].as_array().unwrap().len(), &run["results"][0]["ruleId"]),

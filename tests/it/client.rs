@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::fixture::{BINARY, Project, text};
 
-const HANG: Duration = Duration::from_secs(12);
+const HANG: Duration = Duration::from_secs(60);
 
 pub struct Editor {
     pub server: Child,

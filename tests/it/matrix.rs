@@ -51,13 +51,15 @@ fn at_a_glance() {
         ## 020-harness
 
         | Requirement | Symbols | Tests |
-        |---|---|---|"#]]
+        |---|---|---|
+        | `REQ-020-001` Number 1<br>specs/020-harness/spec.md:1 | `f1` src/a.py:2 | none |
+        | `REQ-020-002` Number 2<br>specs/020-harness/spec.md:2 | `f2` src/a.py:4 | none |"#]]
     .assert_eq(
         &project
             .run(&["matrix", "--spec", "020-harness"])
             .stdout
             .lines()
-            .take(22)
+            .take(24)
             .collect::<Vec<_>>()
             .join("\n"),
     );

@@ -28,7 +28,7 @@ class Runners(unittest.TestCase):
 
     def test_googletest(self):
         self.lay("googletest")
-        self.execute(*"g++ door_test.cpp -lgtest -lgtest_main -pthread -o run".split())
+        self.execute(*["g++", "door_test.cpp", "-lgtest", "-lgtest_main", "-pthread", "-o", "run"])
         self.execute("./run", "--gtest_output=xml:r.xml")
         self.assert_verdicts()
 
@@ -62,7 +62,7 @@ class Runners(unittest.TestCase):
 
     def test_go(self):
         self.lay("go")
-        self.execute(*"gotestsum --junitfile r.xml -- -coverprofile=c.out ./...".split())
+        self.execute(*["gotestsum", "--junitfile", "r.xml", "--", "-coverprofile=c.out", "./..."])
         self.assert_verdicts()
         self.assert_unexercised("c.out")
 

@@ -1,4 +1,4 @@
-"""Generated projects, built by the Sphinx of this interpreter, have the needs that reqlens reads."""
+"""Generated projects, once Sphinx has built them, have the needs that reqlens reads."""
 
 import json
 import os
@@ -66,7 +66,8 @@ class Generator:
             self.need() + "\n" + textwrap.indent(self.need(), "   "),
             ".. list-table::\n\n" + indented(self.need(), "   * - "),
             grid(self.need()),
-            f".. list2need::\n   :types: req, spec\n\n   * ({self.id()}) A\n     * ({self.id()}) B\n",
+            ".. list2need::\n   :types: req, spec\n\n"
+            + f"   * ({self.id()}) A\n     * ({self.id()}) B\n",
             self.include(""),
             self.include("   :literal:\n"),
             self.include("   :start-after: .. MARK\n"),
@@ -94,7 +95,9 @@ class Generator:
     def page(self, name):
         blocks = self.myst() if name.endswith(".md") else self.rst()
         self.random.shuffle(blocks)
-        front = "---\nmyst:\n  enable_extensions: [colon_fence]\n---\n" if name == "new/a.md" else ""
+        front = (
+            "---\nmyst:\n  enable_extensions: [colon_fence]\n---\n" if name == "new/a.md" else ""
+        )
         return front + "Title\n=====\n\n" + "\nBetween.\n\n".join(blocks)
 
 

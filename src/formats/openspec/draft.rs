@@ -33,7 +33,8 @@ pub fn draft(brief: &Brief, base: &WorkspacePath) -> Result<Stubs> {
     let after = on_page.iter().rfind(|it| !it.is_removed && !it.text.is_empty());
     // `openspec validate --strict` wants a purpose of fifty characters.
     let heading = format!(
-        "# {capability} Specification\n\n## Purpose\n\nWhat the {} component does for its users, and how it tells them of a failure.\n\n## Requirements",
+        "# {capability} Specification\n\n## Purpose\n\nWhat the {} component does for \
+            its users, and how it tells them of a failure.\n\n## Requirements",
         component.join(" ")
     );
     let file = &path[OpenSpecFile::of(&path).map_or(0, |file| file.base.len())..];
@@ -72,6 +73,7 @@ fn stub(heading: &str, title: &str, topic: &Topic) -> String {
     };
     let sentence = sentence.replacen(" shall", " SHALL", 1);
     format!(
-        "### {heading}\n{sentence}\n{PLACEHOLDER}: {prompt}.\n\n#### Scenario: {title}\n- **WHEN** {when}\n- **THEN** {then}\n"
+        "### {heading}\n{sentence}\n{PLACEHOLDER}: {prompt}.\n\n#### Scenario: \
+            {title}\n- **WHEN** {when}\n- **THEN** {then}\n"
     )
 }

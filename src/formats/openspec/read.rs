@@ -33,6 +33,19 @@ pub(super) fn parse(path: &WorkspacePath, file: OpenSpecFile, text: Arc<Text>) -
             document.faults = faults(file, &text, &blocks, &document);
         }
     }
+    if file.stage == Stage::InFlight {
+        let old_title = |line: &str| {
+            Some(
+                line.split_once("FROM:")?
+                    .1
+                    .split_once("Requirement:")?
+                    .1
+                    .trim_matches([' ', '`'])
+                    .into(),
+            )
+        };
+        document.renames = text::lines(&text).filter_map(old_title).collect();
+    }
     let anchors =
         blocks.all.iter().filter_map(|block| anchor(path, block, &text, &document.requirements));
     document.anchors = anchors.collect();

@@ -183,7 +183,8 @@ impl Format for Sphinx {
         let folder = &self.main_project().filter(|project| project.uses_needs())?.source_dir;
         let folder = if folder.is_empty() { "." } else { folder };
         Some(format!(
-            "build the needs with `sphinx-build -b needs {folder} {folder}/_build/needs`, name a needs.json with `--needs FILE`"
+            "build the needs with `sphinx-build -b needs {folder} {folder}/_build/needs`, \
+                name a needs.json with `--needs FILE`"
         ))
     }
 

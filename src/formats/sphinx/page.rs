@@ -247,7 +247,7 @@ impl Reader<'_> {
             }
         }
         let part = |found: Captures| found.get(1).or(found.get(2)).map(|id| id.as_str().into());
-        let has_parts = directive.content.contains('`');
+        let has_parts = ["np:", "np}", "need_part"].iter().any(|it| directive.content.contains(it));
         Requirement {
             kind: (*directive.name).into(),
             title: one_line(title).into(),

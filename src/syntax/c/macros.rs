@@ -84,7 +84,7 @@ fn head(text: &str, macro_name: &str, arguments: &str) -> Option<Head> {
         .map(str::trim)
         .take_while(|it| !it.is_empty() && it.chars().all(text::is_identifier_char))
         .collect();
-    let has_suite = is_test && !(words[0] == "BOOST");
+    let has_suite = is_test && words[0] != "BOOST";
     let (name, symbol) = match names[..] {
         [suite, name, ..] if has_suite => (name, format!("{suite}.{name}")),
         [name, ..] => (name, name.to_owned()),

@@ -256,7 +256,7 @@ fn string_end(bytes: &[u8], start: usize, nesting: usize) -> Option<usize> {
 /// The format specification after it is text again.
 fn field_end(bytes: &[u8], mut at: usize, nesting: usize) -> Option<usize> {
     let mut depth = 0usize;
-    while nesting < MAX_NESTED_TEMPLATES {
+    while at < bytes.len() && nesting < MAX_NESTED_TEMPLATES {
         match *bytes.get(at)? {
             b'#' => at += memchr::memchr2(b'\n', b'\r', &bytes[at..])?,
             // A field that is being typed ends, at the latest, with its function.

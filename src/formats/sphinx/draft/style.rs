@@ -180,7 +180,11 @@ impl<'a> Style<'a> {
             self.notes
                 .push("To build the draft, add `sphinx_needs` to `extensions` in conf.py.".into());
         } else if project.knows_types() && !is_declared {
-            self.notes.push(format!("The project does not declare the type `{}`. Declare it, or set `draft.type` to another.", self.kind));
+            self.notes.push(format!(
+                "The project does not declare the type `{}`. Declare it, or set \
+                `draft.type` to another.",
+                self.kind
+            ));
         }
         if let Some((status, allowed)) =
             self.status.as_ref().zip(self.constraints.allowed("status"))
@@ -268,9 +272,15 @@ impl<'a> Style<'a> {
                 None => "add `needs_fields = {\"source_doc\": {\"schema\": {\"type\": \"string\"}}}` to conf.py \
                     (before Sphinx-Needs 7: `needs_extra_options = [\"source_doc\"]`)".to_owned(),
             };
-            self.notes.push(format!("The project does not declare `source_doc`, so a tag in the code links the draft. To declare it, {how}."));
+            self.notes.push(format!(
+                "The project does not declare `source_doc`, so a tag in the code links the \
+                draft. To declare it, {how}."
+            ));
         } else if is_markup {
-            self.notes.push(format!("Sphinx would take a part of `{source}` for markup, so a tag in the code links the draft."));
+            self.notes.push(format!(
+                "Sphinx would take a part of `{source}` for markup, so a tag in the code \
+                links the draft."
+            ));
         } else {
             self.source_doc = Some(source.to_string());
         }
@@ -339,7 +349,10 @@ impl<'a> Style<'a> {
                     self.guessed.extend((!configured.contains_key(name)).then(|| name.clone()));
                     self.fields.push((name.clone(), value));
                 }
-                None => self.notes.push(format!("The project requires `{name}`, and no need shows a value for it. Add it by hand, or under `[draft.fields]`.")),
+                None => self.notes.push(format!(
+                    "The project requires `{name}`, and no need shows a value for it. Add it by \
+                    hand, or under `[draft.fields]`."
+                )),
             }
         }
     }
