@@ -8,7 +8,7 @@ use super::client::Client;
 use super::overview::FileStatus;
 use super::project::Project;
 use crate::files::Tree;
-use crate::text::{self, Buffer, WorkspacePath};
+use crate::text::{Buffer, WorkspacePath};
 
 pub struct Document {
     pub buffer: Buffer,

@@ -12,7 +12,7 @@ use super::cache::{self, Cache};
 use super::disk::Index;
 use super::settings::{config_in, read_config};
 use super::{Disk, Overrides, Role, Snapshot, Source, scope};
-use crate::config::{self, Config};
+use crate::config::Config;
 use crate::evidence::{Located, Reports};
 use crate::files::{self, Files, Listing, Stamp, Tree};
 use crate::formats::{Builds, Shelves, Survey};

@@ -66,6 +66,7 @@ class Generator:
             self.need() + "\n" + textwrap.indent(self.need(), "   "),
             ".. list-table::\n\n" + indented(self.need(), "   * - "),
             grid(self.need()),
+            indented(f".. req:: In a field {self.id()}\n   :id: {self.id()}\n", ":name: "),
             ".. list2need::\n   :types: req, spec\n\n"
             + f"   * ({self.id()}) A\n     * ({self.id()}) B\n",
             self.include(""),
@@ -82,6 +83,7 @@ class Generator:
         return [
             fenced(),
             fenced(":::"),
+            f"```{{req}} Late options {self.id()}\n\n:id: {self.id()}\n```\n",
             f'```{{req}} Title\n---\nid: "{self.id()}"\nstatus: >-\n  open\n---\nText.\n```\n',
             f"```{{req}} Title\n:id: {self.id()}  # remark\n```\n",
             indented(fenced(), "- "),

@@ -166,14 +166,13 @@ fn read_options(text: &str, lines: &[&str], directive: &mut Directive) -> usize 
             lines.len().min(length + 2)
         }
         _ => {
-            let blank = lines.iter().take_while(|line| line.trim().is_empty()).count();
             let is_option = |line: &str| {
                 line.trim_start().starts_with(':') && !line.trim_start().starts_with(":::")
             };
-            let options = lines[blank..]
+            lines
                 .iter()
-                .take_while(|line| is_option(line) && directive.read_option(text, line));
-            blank + options.count()
+                .take_while(|line| is_option(line) && directive.read_option(text, line))
+                .count()
         }
     };
     for field in &mut directive.fields {

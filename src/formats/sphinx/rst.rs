@@ -25,7 +25,14 @@ pub(super) fn scan(
         while let Some(item) = after_marker(content) {
             content = item;
         }
-        let column = margin(line) + line.trim_start().len() - content.len();
+        let mut column = margin(line) + line.trim_start().len() - content.len();
+        if column > margin(line) && line.trim_start().starts_with(':') {
+            // A field's body has the margin of its later lines, wherever its first one starts.
+            let body = below[..indented_length(below, margin(line))]
+                .iter()
+                .filter(|it| !it.trim().is_empty());
+            column = body.map(|it| margin(it)).min().unwrap_or(column);
+        }
         let content = content.trim_end();
         let starts_blank = below.first().is_none_or(|next| next.trim().is_empty());
         let markup = content
