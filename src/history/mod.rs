@@ -102,6 +102,11 @@ impl Past {
         )
     }
 
+    /// If not, no link can be suspect against it.
+    pub fn may_be_reworded(&self, now: &Snapshot) -> bool {
+        self.is_built || self.changed.iter().any(|path| now.document(path).is_some())
+    }
+
     pub fn former(&self) -> Former {
         Former::of(&self.snapshot, &self.commit, &self.renames)
     }

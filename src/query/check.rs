@@ -43,7 +43,10 @@ pub fn run(snapshot: &Snapshot, request: &Request) -> Result<Answer<Checked>> {
     let past = past(snapshot, modes, request)?;
     let baseline = past.as_ref().map(|past| Baseline::new(snapshot, past, modes));
     let compared = past
-        .filter(|_| modes.general == Mode::Additions)
+        .filter(|past| {
+            modes.general == Mode::Additions
+                && (past.may_be_reworded(snapshot) || snapshot.config().links.co_change)
+        })
         .map(|past| snapshot.compared_with(past.former()));
     let snapshot = compared.as_ref().unwrap_or(snapshot);
     if baseline.is_none() && (request.base.is_some() || request.base_needs.is_some()) {
