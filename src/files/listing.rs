@@ -138,8 +138,7 @@ impl Listing {
 
     #[cfg(any(test, fuzzing))]
     pub fn of_one(file: &WorkspacePath) -> Self {
-        let folders =
-            std::iter::successors(Some(file.parent()), |it| (!it.is_empty()).then(|| it.parent()));
+        let folders = file.ancestors();
         Self::summed_up(Self {
             files: vec![file.clone()],
             folders: folders.collect(),

@@ -19,7 +19,7 @@ pub use catalogue::Catalogue;
 pub use document::{Document, Excerpt, Fault, Include};
 pub use ids::{ids_in, implied_ids, split_pin};
 pub use key::{Key, Scope};
-pub use requirement::{Direction, Field, Nature, Place, Relation, Requirement, Stage, Written};
+pub use requirement::{Field, Nature, Place, Relation, Requirement, Stage, Written};
 pub use suppression::{Suppression, suppression_in};
 pub use terms::{TermIndex, Terms, add_terms};
 pub use topic::{Condition, Topic};

@@ -64,15 +64,8 @@ pub struct Relation {
     pub target: Box<str>,
     /// What the link expects of its target: `version==1`.
     pub pin: Option<Box<str>>,
-    pub direction: Direction,
     /// Of the target in the document. Empty if it is not written there.
     pub range: TextRange,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    /// The config says whether links of this type point at a parent.
-    ByType,
 }
 
 #[derive(Clone, Debug)]
@@ -224,13 +217,7 @@ impl Relation {
     pub fn by_type(kind: Arc<str>, written: &str, range: TextRange) -> Self {
         let (target, pin) = split_pin(written);
         let range = TextRange::new(range.start(), range.end().min(range.start() + target.len()));
-        Self {
-            kind,
-            target: target.into(),
-            pin: pin.map(Box::from),
-            direction: Direction::ByType,
-            range,
-        }
+        Self { kind, target: target.into(), pin: pin.map(Box::from), range }
     }
 }
 

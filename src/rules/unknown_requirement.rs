@@ -96,7 +96,7 @@ fn check(context: &SourceContext, findings: &mut Vec<Finding>) {
 /// Test data and examples can be small projects, with requirements of their own.
 fn is_of_sample(snapshot: &Snapshot, path: &WorkspacePath, id: &str) -> bool {
     const MAX_PAGES: usize = 200;
-    let outwards = std::iter::successors(Some(path.clone()), |it| Some(it.parent()));
+    let outwards = std::iter::once(path.clone()).chain(path.ancestors());
     let Some(sample) =
         outwards.take_while(WorkspacePath::is_among_samples).last().map(|it| it.parent())
     else {

@@ -101,9 +101,11 @@ const HASH: Language = Language {
 };
 
 /// Prose, data and media, in which nothing is a comment on code.
-const PASSED_OVER: &str = "md markdown myst mdx rst rest inc adoc txt tex log json jsonl ndjson ipynb csv tsv lock sum map \
-    snap golden out diff patch po pot svg png jpg jpeg gif webp ico icns bmp pdf woff woff2 ttf otf eot mp3 mp4 webm mov \
-    wav zip gz tgz xz bz2 jar whl bin exe dll so a o pyc class db sqlite xlsx docx pptx drawio puml plantuml mmd pem crt";
+const PASSED_OVER: &str = "\
+    md markdown myst mdx rst rest inc adoc txt tex log json jsonl ndjson ipynb csv tsv lock sum \
+    map snap golden out diff patch po pot svg png jpg jpeg gif webp ico icns bmp pdf woff woff2 \
+    ttf otf eot mp3 mp4 webm mov wav zip gz tgz xz bz2 jar whl bin exe dll so a o pyc class db \
+    sqlite xlsx docx pptx drawio puml plantuml mmd pem crt";
 
 impl Language {
     /// How to read a file that is in none of the parsed languages, if at all.

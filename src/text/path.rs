@@ -57,6 +57,11 @@ impl WorkspacePath {
         self.file_name().rsplit_once('.').map_or("", |(_, extension)| extension)
     }
 
+    /// The folders on the way, innermost first. The last is the root, which is empty.
+    pub fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(Some(self.parent()), |it| (!it.is_empty()).then(|| it.parent()))
+    }
+
     /// The names of the folders on the way, innermost first.
     pub fn folders(&self) -> impl Iterator<Item = &str> {
         self.rsplit('/').skip(1)

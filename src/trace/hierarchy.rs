@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Graph;
-use crate::model::{Direction, Key, Nature, Relation, Requirement};
+use crate::model::{Key, Nature, Relation, Requirement};
 
 impl<'a> Graph<'a> {
     /// The requirements that it refines, once each.
@@ -57,9 +57,7 @@ impl<'a> Graph<'a> {
     }
 
     pub fn points_at_parent(self, relation: &Relation) -> bool {
-        match relation.direction {
-            Direction::ByType => self.snapshot.config().links.points_at_parent(&relation.kind),
-        }
+        self.snapshot.config().links.points_at_parent(&relation.kind)
     }
 
     /// Whether `parent`, which is one of the requirement's, is also among its descendants.

@@ -29,8 +29,7 @@ pub(super) fn reason(
     if config.asks_for(path.file_name()) {
         return None;
     }
-    let folders = std::iter::successors(Some(path.parent()), |it| Some(it.parent()))
-        .take_while(|it| !it.is_empty());
+    let folders = path.ancestors().take_while(|it| !it.is_empty());
     let mut unasked = folders.filter(|folder| !config.asks_for(folder.file_name()));
     unasked.find_map(|folder| of_folder(&folder, path, listing)).or_else(|| of_name(path, config))
 }

@@ -5,10 +5,9 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::client::Editor;
-use crate::fixture::{BINARY, Output, Project, assert_holds, needs_json, run_in, text};
+use crate::fixture::{BINARY, Output, Project, WORK, assert_holds, needs_json, run_in, text};
 
 const PAGE: &str = "docs/index.rst";
-const WORK: &str = "def work(a):\n    b = a + 1\n    c = b * 2\n    return c\n";
 const ADDITIONS: [&str; 5] = ["check", "--mode", "additions", "--base", "HEAD"];
 
 fn committed(more: &str) -> Project {

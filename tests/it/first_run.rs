@@ -5,9 +5,7 @@ use std::process::Command;
 use serde_json::json;
 
 use crate::client::Editor;
-use crate::fixture::{BINARY, Output, Project, assert_holds, check, page};
-
-const WORK: &str = "def work(a):\n    b = a + 1\n    c = b * 2\n    return c\n";
+use crate::fixture::{BINARY, Output, Project, WORK, assert_holds, check, page};
 
 fn with(statement: &str, config: &str, code: &str) -> Project {
     Project::new(&format!(

@@ -20,6 +20,8 @@ use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_reqlens");
 pub const CACHE: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/cache");
+/// A function with behaviour, so that its file wants a requirement.
+pub const WORK: &str = "def work(a):\n    b = a + 1\n    c = b * 2\n    return c\n";
 pub const NO_NEEDS: &str = "//- /needs.json\n{\"needs\": {}}\n";
 
 pub struct Project {

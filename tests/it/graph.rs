@@ -6,9 +6,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::client::Editor;
-use crate::fixture::{Project, assert_holds, page, text};
-
-const WORK: &str = "def work(a):\n    b = a + 1\n    c = b * 2\n    return c\n";
+use crate::fixture::{Project, WORK, assert_holds, page, text};
 
 fn family() -> Project {
     let needs =

@@ -7,9 +7,8 @@ use fastrand::Rng;
 use serde_json::json;
 
 use crate::client::Editor;
-use crate::fixture::{Project, page};
+use crate::fixture::{Project, WORK, page};
 
-const WORK: &str = "def work(a):\n    b = a + 1\n    c = b * 2\n    return c\n";
 const PAGE: &str = "docs/index.rst";
 
 fn with(needs: &[&str]) -> Project {

@@ -204,7 +204,10 @@ impl<'a> Flow<'a> {
     pub(super) fn passed(&self, values: &Values) -> Values {
         let is_notable = |site: &Site| {
             let own = self.text(site.scope, site.range);
-            let is_path = |part: &Expr| matches!(part, Expr::Literal(it) if self.text(site.scope, *it).starts_with('/'));
+            let is_path = |part: &Expr| match part {
+                Expr::Literal(it) => self.text(site.scope, *it).starts_with('/'),
+                _ => false,
+            };
             own.starts_with(|c: char| c == '/' || c.is_ascii_uppercase())
                 || self.methods.contains_key(own)
                 || if site.parts.is_empty() {

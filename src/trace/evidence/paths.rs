@@ -46,9 +46,8 @@ pub(super) fn nearest(
     path: &WorkspacePath,
     name: &str,
 ) -> Option<(WorkspacePath, Arc<Text>)> {
-    let mut folders =
-        std::iter::successors(Some(path.parent()), |it| (!it.is_empty()).then(|| it.parent()));
-    let folder =
-        folders.find(|folder| folder.join(name).is_some_and(|it| files.listing().has_file(&it)))?;
+    let folder = path
+        .ancestors()
+        .find(|folder| folder.join(name).is_some_and(|it| files.listing().has_file(&it)))?;
     Some((folder.clone(), files.text(&folder.join(name)?).ok()?))
 }
